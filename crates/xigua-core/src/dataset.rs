@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::column::gather;
 use crate::{Error, Result, Schema, Table, Target, Task, View};
 
@@ -24,10 +26,23 @@ pub struct Dataset {
     weights: Option<Arc<[f64]>>,
     groups: Option<Arc<[u32]>>,
     times: Option<Arc<[f64]>>,
+    duplicates: Duplicates,
+    kept: Arc<[String]>,
+}
+
+/// What an experiment makes of rows that agree in every feature and in the target.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Duplicates {
+    /// Where most rows occur once, they are copies of one record, and no split divides them.
+    #[default]
+    Together,
+    /// They are separate observations.
+    Independent,
 }
 
 impl Dataset {
-    /// A dataset of independent rows that all weigh 1.
+    /// A dataset of rows that all weigh 1.
     ///
     /// # Errors
     /// If there are no rows, or the features and the target differ in length.
@@ -36,7 +51,8 @@ impl Dataset {
             return Err(Error::Data("the table has no rows".to_owned()));
         }
         check_length("targets", target.truth().len(), features.len())?;
-        Ok(Self { features, target: Arc::new(target), weights: None, groups: None, times: None })
+        let (weights, groups, times, duplicates, kept) = Default::default();
+        Ok(Self { features, target: Arc::new(target), weights, groups, times, duplicates, kept })
     }
 
     /// Gives each row a weight. Weight k stands for k copies, so weight 0 leaves the row out.
@@ -67,6 +83,18 @@ impl Dataset {
             return Err(Error::Data(format!("row {row} has no time: give every row one")));
         }
         Ok(Self { times: Some(times.into()), ..self })
+    }
+
+    /// Says what an experiment is to make of identical rows.
+    #[must_use]
+    pub fn with_duplicates(self, duplicates: Duplicates) -> Self {
+        Self { duplicates, ..self }
+    }
+
+    /// Names the features that an experiment is to use even if they look like identifiers.
+    #[must_use]
+    pub fn keeping(self, features: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { kept: features.into_iter().map(Into::into).collect(), ..self }
     }
 
     /// The same rows with another target.
@@ -123,6 +151,16 @@ impl Dataset {
         self.times.as_deref()
     }
 
+    /// What an experiment makes of identical rows.
+    pub fn duplicates(&self) -> Duplicates {
+        self.duplicates
+    }
+
+    /// The features that are [kept](Self::keeping) even if they look like identifiers.
+    pub fn kept(&self) -> &[String] {
+        &self.kept
+    }
+
     /// The names and kinds of the features and the target.
     pub fn schema(&self) -> Schema {
         Schema::of(self)
@@ -144,6 +182,8 @@ impl Dataset {
         let taken = Self {
             groups: self.groups().map(|groups| gather(groups, rows).into()),
             times: self.times().map(|times| gather(times, rows).into()),
+            duplicates: self.duplicates,
+            kept: self.kept.clone(),
             ..Self::new(self.features.take(rows), self.target.take(rows))?
         };
         match self.weights() {

@@ -5,7 +5,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::{CrossPredictions, Folds, Learner, Model, Predictions, Prepared, Result, Rows};
-use crate::{Importance, Schema, Seed, View};
+use crate::{FitNote, Importance, Schema, Seed, View};
 
 /// Any [`Learner`], so that different ones fit in one list. Clones share it.
 #[derive(Clone)]
@@ -32,6 +32,10 @@ impl Learner for AnyLearner {
     fn prepare<'a>(&'a self, train: &View<'a>) -> Result<Box<dyn Prepared<AnyModel> + 'a>> {
         self.0.prepare(train)
     }
+
+    fn is_baseline(&self) -> bool {
+        self.0.is_baseline()
+    }
 }
 
 struct Erasing<L>(L);
@@ -49,6 +53,10 @@ impl<L: Learner> Learner for Erasing<L> {
 
     fn prepare<'a>(&'a self, train: &View<'a>) -> Result<Box<dyn Prepared<AnyModel> + 'a>> {
         Ok(self.0.prepare(train)?.map(AnyModel::new))
+    }
+
+    fn is_baseline(&self) -> bool {
+        self.0.is_baseline()
     }
 }
 
@@ -85,7 +93,7 @@ impl Model for AnyModel {
         self.0.gives_probabilities()
     }
 
-    fn notes(&self) -> Vec<String> {
+    fn notes(&self) -> Vec<FitNote> {
         self.0.notes()
     }
 

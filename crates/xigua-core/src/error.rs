@@ -1,16 +1,19 @@
-//! What can go wrong with data, settings and models.
+//! The one error type of xigua.
 
-use std::fmt::Display;
+use std::error::Error as StdError;
+use std::fmt::{self, Display};
+use std::sync::Arc;
 
 /// A result whose error is usually xigua's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Why data could not be built, a learner could not be fitted or a model could not predict.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+/// Why some work gave no result. Every other error type of xigua converts into it with `?`.
+///
+/// Its message is complete, and [`source`](StdError::source) leads to the typed causes behind it.
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Error {
     /// One column cannot be used as it is.
-    #[error("column {column:?} {problem}")]
     Column {
         /// The column's name.
         column: String,
@@ -18,10 +21,8 @@ pub enum Error {
         problem: String,
     },
     /// The data as a whole does not suit the request.
-    #[error("{0}")]
     Data(String),
     /// A setting is outside its range, or contradicts another.
-    #[error("setting `{setting}` {problem}")]
     Setting {
         /// The setting's name in a plan.
         setting: String,
@@ -29,17 +30,32 @@ pub enum Error {
         problem: String,
     },
     /// Data and settings were acceptable, but no model came of them.
-    #[error("the fit failed: {0}")]
     Fit(String),
     /// A model contradicts itself or its schema, as one from a damaged file may.
-    #[error("invalid model: {0}")]
     Model(String),
+    /// The learner of this name has invalid settings, or does not suit the data.
+    Learner(String, Box<Self>),
+    /// Something went wrong with the table of this name, which is one of several.
+    Table(String, Box<Self>),
+    /// A table, a plan, a model or a run folder is absent, damaged or not what it should be.
+    Read(Source),
+    /// Something could not be stored.
+    Write(Source),
+    /// The input was acceptable, but no answer came of it.
+    Failed(String),
+    /// A [`CancellationToken`](crate::CancellationToken) stopped the work.
+    Cancelled,
 }
 
 impl Error {
     /// An [`Error::Column`].
     pub fn column(column: &str, problem: impl Display) -> Self {
         Self::Column { column: column.to_owned(), problem: problem.to_string() }
+    }
+
+    /// An [`Error::Data`].
+    pub fn data(problem: impl Display) -> Self {
+        Self::Data(problem.to_string())
     }
 
     /// An [`Error::Setting`].
@@ -69,4 +85,64 @@ impl Error {
     pub fn check_model(valid: bool, fault: &str) -> Result<()> {
         if valid { Ok(()) } else { Err(Self::Model(fault.to_owned())) }
     }
+
+    /// Whether the remedy is to change the data or the settings.
+    pub fn is_bad_input(&self) -> bool {
+        match self {
+            Self::Table(_, source) => source.is_bad_input(),
+            _ => !matches!(self, Self::Write(_) | Self::Failed(_) | Self::Cancelled),
+        }
+    }
 }
+
+impl Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Column { column, problem } => write!(f, "column {column:?} {problem}"),
+            Self::Data(problem) | Self::Failed(problem) => f.write_str(problem),
+            Self::Setting { setting, problem } => write!(f, "setting `{setting}` {problem}"),
+            Self::Fit(problem) => write!(f, "the fit failed: {problem}"),
+            Self::Model(fault) => write!(f, "invalid model: {fault}"),
+            Self::Learner(name, source) => write!(f, "learner {name:?}: {source}"),
+            Self::Table(name, source) => write!(f, "table {name:?}: {source}"),
+            Self::Read(source) | Self::Write(source) => source.0.fmt(f),
+            Self::Cancelled => f.write_str("the work was cancelled"),
+        }
+    }
+}
+
+impl StdError for Error {
+    fn source(&self) -> Option<&(dyn StdError + 'static)> {
+        match self {
+            Self::Learner(_, source) | Self::Table(_, source) => Some(&**source),
+            Self::Read(source) | Self::Write(source) => Some(source.get()),
+            _ => None,
+        }
+    }
+}
+
+/// An error of another type, shared so that what holds it can be cloned. Two are equal if their
+/// messages are.
+#[derive(Clone, Debug)]
+pub struct Source(Arc<dyn StdError + Send + Sync>);
+
+impl Source {
+    /// The error, which can be downcast to its own type.
+    pub fn get(&self) -> &(dyn StdError + 'static) {
+        &*self.0
+    }
+}
+
+impl<E: StdError + Send + Sync + 'static> From<E> for Source {
+    fn from(error: E) -> Self {
+        Self(Arc::new(error))
+    }
+}
+
+impl PartialEq for Source {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.to_string() == other.0.to_string()
+    }
+}
+
+impl Eq for Source {}

@@ -1,7 +1,7 @@
 //! One round of cross-validation, offered to a learner as a whole.
 
 use crate::dataset::check_length;
-use crate::{Error, Predictions, Result, View};
+use crate::{Error, FitNote, Predictions, Result, View};
 
 /// A view whose rows are dealt into folds. Each fold is to be predicted from all the others.
 ///
@@ -73,5 +73,5 @@ pub struct CrossPredictions {
     /// nothing, and the caller fits them in the plain way.
     pub declined: Vec<usize>,
     /// Each fold's [notes](crate::Model::notes), with that fold.
-    pub notes: Vec<(usize, String)>,
+    pub notes: Vec<(usize, FitNote)>,
 }

@@ -1,7 +1,7 @@
 //! The two traits that every learner implements.
 
 use crate::{CrossPredictions, Folds, Predictions, Prepared, Result, Rows, Schema, Seed};
-use crate::{Importance, Trained, View};
+use crate::{FitNote, Importance, Trained, View};
 
 /// Settings that turn a training set into a [`Model`].
 ///
@@ -46,6 +46,11 @@ pub trait Learner: Send + Sync {
     fn prepare<'a>(&'a self, train: &View<'a>) -> Result<Box<dyn Prepared<Self::Model> + 'a>> {
         Ok(<dyn Prepared<_>>::plain(self, train))
     }
+
+    /// Whether it ignores the features, and so is what an experiment measures the others against.
+    fn is_baseline(&self) -> bool {
+        false
+    }
 }
 
 /// What a [`Learner`] has learned.
@@ -74,8 +79,8 @@ pub trait Model: Send + Sync + 'static {
         true
     }
 
-    /// What a user should know about the fit, such as why it stopped early, in short sentences.
-    fn notes(&self) -> Vec<String> {
+    /// What a user should know about the fit, such as why it stopped early.
+    fn notes(&self) -> Vec<FitNote> {
         Vec::new()
     }
 

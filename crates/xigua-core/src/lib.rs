@@ -35,14 +35,17 @@
 //! # Ok::<(), xigua_core::Error>(())
 //! ```
 
+mod cancellation;
 mod classes;
 mod column;
 mod dataset;
 mod erased;
 mod error;
+mod fit_note;
 mod folds;
 mod importance;
 mod learner;
+mod note;
 mod predictions;
 mod prepared;
 mod random;
@@ -51,24 +54,28 @@ mod rows;
 mod schema;
 mod table;
 mod target;
+pub mod text;
 mod trained;
 mod view;
 
+pub use cancellation::CancellationToken;
 pub use classes::Classes;
 pub use column::{Cells, Column, Kind, MISSING};
-pub use dataset::Dataset;
+pub use dataset::{Dataset, Duplicates};
 pub use erased::{AnyLearner, AnyModel};
-pub use error::{Error, Result};
+pub use error::{Error, Result, Source};
+pub use fit_note::{FitNote, Member};
 pub use folds::{CrossPredictions, Folds};
 pub use importance::Importance;
 pub use learner::{Learner, Model};
+pub use note::{Note, Severity};
 pub use predictions::Predictions;
 pub use prepared::{Prepared, Sample};
 pub use random::{Rng, Seed};
 pub use ranks::Ranks;
-pub use rows::Rows;
+pub use rows::{RowValues, Rows};
 pub use schema::{Aligned, Field, Schema};
-pub use table::Table;
+pub use table::{MatrixOrder, Table};
 pub use target::{Target, Task, Truth};
 pub use trained::Trained;
 pub use view::{View, weight_of_a_row};

@@ -1,8 +1,9 @@
 //! What a model predicts from.
 
 use std::borrow::Cow;
+use std::ops::Index;
 
-use crate::{Cells, Column, Error, Result, Table};
+use crate::{Error, Result, Table};
 
 /// Some rows of a table of features. There is no way from here to a target.
 ///
@@ -51,29 +52,67 @@ impl<'a> Rows<'a> {
         self.table
     }
 
-    /// A whole column of numbers, to be indexed by [`ids`](Self::ids).
+    /// These rows' cells in a column of numbers.
     ///
     /// # Errors
     /// If there is no such column, or it holds unordered categories.
-    pub fn numbers(&self, column: usize) -> Result<&'a [f64]> {
-        match self.table.columns().get(column).map(Column::cells) {
-            Some(Cells::Numbers(values)) => Ok(values),
-            _ => Err(mismatch(column, "numbers")),
-        }
+    pub fn numbers(&self, column: usize) -> Result<RowValues<'a, f64>> {
+        Ok(RowValues { column: self.table.numbers(column)?, ids: self.ids.clone() })
     }
 
-    /// A whole column of category codes, to be indexed by [`ids`](Self::ids).
+    /// These rows' cells in a column of category codes.
     ///
     /// # Errors
     /// If there is no such column, or it does not hold unordered categories.
-    pub fn codes(&self, column: usize) -> Result<&'a [u32]> {
-        match self.table.columns().get(column).map(Column::cells) {
-            Some(Cells::Categories { codes, .. }) => Ok(codes),
-            _ => Err(mismatch(column, "categories")),
-        }
+    pub fn codes(&self, column: usize) -> Result<RowValues<'a, u32>> {
+        Ok(RowValues { column: self.table.codes(column)?, ids: self.ids.clone() })
     }
 }
 
-fn mismatch(column: usize, expected: &str) -> Error {
-    Error::Data(format!("the model expects {expected} in the feature column at index {column}"))
+/// One column at some [`Rows`], as a map from each row's [id](Rows::ids) to its cell.
+///
+/// It iterates over those rows alone, so it lines up with a view's targets and weights.
+///
+/// ```
+/// use xigua_core::{Rows, Table};
+///
+/// let table = Table::from_rows(&[[10.0], [20.0], [30.0]])?;
+/// let x = Rows::of(&table, &[0, 2])?.numbers(0)?;
+/// assert_eq!((x.to_vec(), x[2]), (vec![10.0, 30.0], 30.0));
+/// # Ok::<(), xigua_core::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct RowValues<'a, T> {
+    column: &'a [T],
+    ids: Cow<'a, [u32]>,
+}
+
+impl<T: Copy> RowValues<'_, T> {
+    /// Each row's cell, in the rows' order.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &T> + Clone {
+        self.ids.iter().map(|&id| &self.column[id as usize])
+    }
+
+    /// A copy of those cells.
+    pub fn to_vec(&self) -> Vec<T> {
+        self.iter().copied().collect()
+    }
+}
+
+/// The cell of the row with this id.
+impl<T> Index<usize> for RowValues<'_, T> {
+    type Output = T;
+
+    fn index(&self, id: usize) -> &T {
+        &self.column[id]
+    }
+}
+
+impl<'a, T> IntoIterator for RowValues<'a, T> {
+    type Item = &'a T;
+    type IntoIter = std::vec::IntoIter<&'a T>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.ids.iter().map(|&id| &self.column[id as usize]).collect::<Vec<_>>().into_iter()
+    }
 }

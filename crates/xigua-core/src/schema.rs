@@ -47,12 +47,33 @@ impl Schema {
         }
     }
 
+    /// Refuses a table of so many `columns` without names, if the features had none either and
+    /// were not as many. Nothing would tell which column is the odd one.
+    ///
+    /// # Errors
+    /// [`Error::Data`].
+    pub fn check_unnamed_width(&self, columns: usize) -> Result<()> {
+        let is_numbered = |(field, number): (&Field, usize)| field.name == number.to_string();
+        let features = self.features.len();
+        if columns == features || !self.features.iter().zip(1..).all(is_numbered) {
+            return Ok(());
+        }
+        Err(Error::Data(format!(
+            "the table has {columns} unnamed columns, but the model was fitted on {features}: \
+             give the same columns in the same order"
+        )))
+    }
+
     /// Finds each feature in `table` by name, and gives its categories this schema's codes.
     /// Other columns are ignored.
     ///
     /// # Errors
-    /// If a feature is absent, or has text where the schema has numbers.
+    /// If a feature is absent, or has text where the schema has numbers, or a table without names
+    /// has [another width](Self::check_unnamed_width).
     pub fn align(&self, table: &Table) -> Result<Aligned> {
+        if table.is_positional() {
+            self.check_unnamed_width(table.columns().len())?;
+        }
         // Spares a wide table one search for each feature.
         let by_name: HashMap<&str, usize> =
             table.columns().iter().map(Column::name).zip(0..).collect();

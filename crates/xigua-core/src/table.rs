@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use crate::{Column, Error, Result, Rows};
+use crate::{Cells, Column, Error, Result, Rows};
 
 /// Columns with distinct names and the same number of rows. Clones share the cells.
 ///
@@ -21,6 +21,17 @@ use crate::{Column, Error, Result, Rows};
 pub struct Table {
     rows: usize,
     columns: Vec<Column>,
+    /// Whether its columns were numbered for want of names.
+    is_positional: bool,
+}
+
+/// How a flat matrix lies in memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MatrixOrder {
+    /// Row after row, as in C and NumPy.
+    RowMajor,
+    /// Column after column, as in Fortran and R.
+    ColumnMajor,
 }
 
 impl Table {
@@ -50,7 +61,7 @@ impl Table {
                 return Err(Error::column(column.name(), "occurs twice: rename one"));
             }
         }
-        Ok(Self { rows, columns })
+        Ok(Self { rows, columns, is_positional: false })
     }
 
     /// A table of numbers from one slice for each row. The columns are named `1`, `2`, ...
@@ -64,11 +75,70 @@ impl Table {
                 "row {row} does not have {width} values, as row 0 has"
             )));
         }
-        let column = |index: usize| {
-            let values = rows.iter().map(|row| row.as_ref()[index]).collect();
-            Column::numbers((index + 1).to_string(), values)
-        };
-        Self::with_len(rows.len(), (0..width).map(column).collect::<Result<_>>()?)
+        Self::positional(rows.len(), width, |row, column| rows[row].as_ref()[column])
+    }
+
+    /// A table of numbers from a flat matrix of `f64` or `f32` with so many `columns`, in which NaN
+    /// marks a missing cell. The columns are `1`, `2`, ... until they are [named](Self::with_names).
+    ///
+    /// ```
+    /// use xigua_core::{MatrixOrder, Table};
+    ///
+    /// let cells: [f32; 6] = [0.5, 4.0, 0.25, 5.0, 0.75, 6.0];
+    /// let melons = Table::from_matrix(&cells, 2, MatrixOrder::RowMajor)?.with_names(["sugar", "kg"])?;
+    /// assert_eq!(melons.numbers(melons.position("kg").unwrap())?, [4.0, 5.0, 6.0]);
+    /// # Ok::<(), xigua_core::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the cells do not fill whole rows, or one is infinite.
+    pub fn from_matrix<T: Copy + Into<f64>>(
+        cells: &[T],
+        columns: usize,
+        order: MatrixOrder,
+    ) -> Result<Self> {
+        if columns == 0 || !cells.len().is_multiple_of(columns) {
+            let cells = cells.len();
+            return Err(Error::Data(format!(
+                "{cells} cells do not fill rows of {columns} columns"
+            )));
+        }
+        let rows = cells.len() / columns;
+        let (down, across) = if order == MatrixOrder::RowMajor { (columns, 1) } else { (1, rows) };
+        Self::positional(rows, columns, |row, column| cells[row * down + column * across].into())
+    }
+
+    fn positional(rows: usize, width: usize, cell: impl Fn(usize, usize) -> f64) -> Result<Self> {
+        // A block of rows stays in the cache while each column takes its part.
+        const BLOCK: usize = 256;
+        let mut columns: Vec<Vec<f64>> = (0..width).map(|_| Vec::with_capacity(rows)).collect();
+        for start in (0..rows).step_by(BLOCK) {
+            for (index, values) in columns.iter_mut().enumerate() {
+                values.extend((start..rows.min(start + BLOCK)).map(|row| cell(row, index)));
+            }
+        }
+        let named = |(number, values): (usize, _)| Column::numbers(number.to_string(), values);
+        let columns = (1..).zip(columns).map(named).collect::<Result<_>>()?;
+        Ok(Self { is_positional: true, ..Self::with_len(rows, columns)? })
+    }
+
+    /// The same columns under these names, by which a model will find them.
+    ///
+    /// # Errors
+    /// Unless there is one name for each column, and they differ.
+    pub fn with_names(self, names: impl IntoIterator<Item = impl Into<String>>) -> Result<Self> {
+        let names: Vec<String> = names.into_iter().map(Into::into).collect();
+        if names.len() != self.columns.len() {
+            let (names, columns) = (names.len(), self.columns.len());
+            return Err(Error::Data(format!("there are {names} names for {columns} columns")));
+        }
+        let renamed =
+            self.columns.into_iter().zip(names).map(|(column, name)| column.renamed(name));
+        Self::with_len(self.rows, renamed.collect())
+    }
+
+    pub(crate) fn is_positional(&self) -> bool {
+        self.is_positional
     }
 
     /// The number of rows.
@@ -98,6 +168,28 @@ impl Table {
         })
     }
 
+    /// The whole column of numbers at this index. [`Rows::numbers`] gives some rows of it.
+    ///
+    /// # Errors
+    /// If there is no such column, or it holds unordered categories.
+    pub fn numbers(&self, column: usize) -> Result<&[f64]> {
+        match self.columns.get(column).map(Column::cells) {
+            Some(Cells::Numbers(values)) => Ok(values),
+            _ => Err(mismatch(column, "numbers")),
+        }
+    }
+
+    /// The whole column of category codes at this index. [`Rows::codes`] gives some rows of it.
+    ///
+    /// # Errors
+    /// If there is no such column, or it does not hold unordered categories.
+    pub fn codes(&self, column: usize) -> Result<&[u32]> {
+        match self.columns.get(column).map(Column::cells) {
+            Some(Cells::Categories { codes, .. }) => Ok(codes),
+            _ => Err(mismatch(column, "categories")),
+        }
+    }
+
     /// Every row, to predict.
     pub fn rows(&self) -> Rows<'_> {
         Rows::new(self, Cow::Owned((0..self.rows as u32).collect()))
@@ -110,6 +202,10 @@ impl Table {
     #[must_use]
     pub fn take(&self, rows: &[u32]) -> Self {
         let columns = self.columns.iter().map(|column| column.take(rows)).collect();
-        Self { rows: rows.len(), columns }
+        Self { rows: rows.len(), columns, ..*self }
     }
+}
+
+fn mismatch(column: usize, expected: &str) -> Error {
+    Error::Data(format!("the model expects {expected} in the feature column at index {column}"))
 }

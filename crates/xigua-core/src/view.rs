@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::column::gather;
 use crate::dataset::{check_length, check_weights};
-use crate::{Dataset, Error, Result, Rows, Table, Task, Truth};
+use crate::{CancellationToken, Dataset, Error, Result, Rows, Table, Task, Truth};
 
 /// Weighted rows of a [`Dataset`], and the columns that a learner may use.
 ///
@@ -30,13 +30,14 @@ pub struct View<'a> {
     ids: Arc<[u32]>,
     weights: Option<Arc<[f64]>>,
     columns: Arc<[usize]>,
+    cancellation: Option<CancellationToken>,
 }
 
 impl<'a> View<'a> {
     pub(crate) fn of(data: &'a Dataset) -> Self {
         let ids = (0..data.len() as u32).collect();
         let columns = (0..data.features().columns().len()).collect();
-        let all = Self { data, ids, weights: None, columns };
+        let all = Self { data, ids, weights: None, columns, cancellation: None };
         match data.weights() {
             Some(weights) => all.with_valid_weights(weights),
             None => all,
@@ -198,8 +199,22 @@ impl<'a> View<'a> {
         if shape(data) != shape(self.data) {
             return Err(Error::Data("a view can move only to a dataset of its shape".to_owned()));
         }
-        let Self { ids, weights, columns, .. } = self.clone();
-        Ok(View { data, ids, weights, columns })
+        let Self { ids, weights, columns, cancellation, .. } = self.clone();
+        Ok(View { data, ids, weights, columns, cancellation })
+    }
+
+    /// The same view, on which, as on any made from it, a fit stops once `token` is cancelled.
+    #[must_use]
+    pub fn cancel_on(self, token: &CancellationToken) -> Self {
+        Self { cancellation: Some(token.clone()), ..self }
+    }
+
+    /// Whether a fit on this view may go on. A long fit asks between its rounds.
+    ///
+    /// # Errors
+    /// [`Error::Cancelled`].
+    pub fn check_cancelled(&self) -> Result<()> {
+        self.cancellation.as_ref().map_or(Ok(()), CancellationToken::check)
     }
 
     fn with_valid_weights(&self, weights: &[f64]) -> Self {

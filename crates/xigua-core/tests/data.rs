@@ -24,7 +24,7 @@ fn a_new_table_is_read_by_name_and_level() -> Result<()> {
         Column::categories("density", [None; 3]),
     ])?;
     let aligned = melons()?.schema().align(&table)?;
-    let rows = aligned.table.rows();
+    let rows = &aligned.table;
     assert!(rows.numbers(0)?.iter().all(|value| value.is_nan()));
     assert_eq!(rows.codes(1)?, [1, 0, 2]);
     assert!(matches!(rows.numbers(2)?, [0.5, huge, gap] if huge.is_nan() && gap.is_nan()));
@@ -104,5 +104,46 @@ fn a_class_weighs_as_much_as_its_rows_in_the_view() -> Result<()> {
     let data = melons()?.with_weights(vec![0.5, 2.0, 3.0])?;
     assert_eq!(data.view().class_weights()?, [2.0, 3.5]);
     assert_eq!(data.view().select(&[2])?.class_weights()?, [0.0, 3.0]);
+    Ok(())
+}
+
+#[test]
+fn the_cells_of_a_view_line_up_with_its_targets() -> Result<()> {
+    let features = Table::from_rows(&[[1.0], [2.0], [3.0], [4.0]])?;
+    let data = Dataset::new(features, Target::numbers("y", vec![10.0, 20.0, 30.0, 40.0])?)?;
+    let train = data.view().select(&[1, 3])?;
+    let (x, y) = (train.rows().numbers(0)?, train.target_numbers()?);
+    assert_eq!(x.iter().copied().zip(y).collect::<Vec<_>>(), [(2.0, 20.0), (4.0, 40.0)]);
+    assert_eq!(x[3], 4.0);
+    assert_eq!(x.into_iter().collect::<Vec<_>>(), [&2.0, &4.0]);
+    Ok(())
+}
+
+#[test]
+fn a_table_without_names_must_be_as_wide_as_in_training() -> Result<()> {
+    let (three, four) = (Table::from_rows(&[[1.0; 3]])?, Table::from_rows(&[[1.0; 4]])?);
+    let schema = Dataset::new(three.clone(), Target::numbers("y", vec![0.0])?)?.schema();
+    schema.align(&three)?;
+    assert!(message(schema.align(&four)).contains("4 unnamed columns"));
+    assert!(message(schema.align(&four.take(&[0]))).contains("fitted on 3"));
+    schema.align(&four.with_names(["1", "2", "3", "remark"])?)?;
+    Ok(())
+}
+
+#[test]
+fn a_flat_matrix_gives_the_same_table_in_either_order_and_precision() -> Result<()> {
+    use xigua_core::MatrixOrder::{ColumnMajor, RowMajor};
+    let cell = |row: u16, column: u16| f32::from(row * 3 + column);
+    let by_row: Vec<f32> = (0..600).flat_map(|row| [0, 1, 2].map(|at| cell(row, at))).collect();
+    let column = |at| (0..600).map(move |row| f64::from(cell(row, at)));
+    let by_column: Vec<f64> = (0..3).flat_map(column).collect();
+    for table in
+        [Table::from_matrix(&by_row, 3, RowMajor)?, Table::from_matrix(&by_column, 3, ColumnMajor)?]
+    {
+        assert_eq!((table.len(), table.numbers(2)?), (600, &by_column[1200..]));
+        assert!(message(table.with_names(["a", "b"])).contains("2 names for 3 columns"));
+    }
+    assert!(message(Table::from_matrix(&by_row, 7, RowMajor)).contains("do not fill rows"));
+    assert!(message(Table::from_matrix(&[f32::INFINITY], 1, RowMajor)).contains("infinite"));
     Ok(())
 }

@@ -28,7 +28,7 @@ mod adaboost;
 mod bagging;
 mod calibration;
 mod checks;
-mod diversity;
+mod ensemble;
 mod gradient;
 mod lpboost;
 mod members;
@@ -48,9 +48,10 @@ pub use calibration::{
     Calibrated, CalibratedModel, Calibration, Decision, Isotonic, Platt, Thresholded,
     ThresholdedModel,
 };
-pub use diversity::{Agreement, Ambiguity, ClassDiversity, Diversity, Ensemble, KappaError, Pair};
+pub use ensemble::Ensemble;
 pub use gradient::{GradientBoosting, GradientBoostingModel, Loss};
 pub use lpboost::{LpBoost, LpBoostModel, LpBoostRound, LpBoostVote};
 pub use mixed::{Stacking, StackingModel, Voting, VotingModel};
 pub use staged::Staged;
 pub use vote::Vote;
+pub use xigua_metrics::{Ambiguity, ClassDiversity, Diversity};

@@ -1,7 +1,7 @@
 //! What ensembles do with members of any kind.
 
 use rayon::prelude::*;
-use xigua_core::{Importance, Model, Predictions, Result, Rows};
+use xigua_core::{FitNote, Importance, Member, Model, Predictions, Result, Rows};
 
 /// Does `work` for each index under `count`, in parallel. Of several failures, it returns the first.
 pub(crate) fn side_by_side<T: Send>(
@@ -33,8 +33,8 @@ pub(crate) fn answer(
 }
 
 /// The notes of members of different kinds, each with the member's number.
-pub(crate) fn numbered_notes(members: &[impl Model]) -> impl Iterator<Item = String> {
+pub(crate) fn numbered_notes(members: &[impl Model]) -> impl Iterator<Item = FitNote> {
     (1..).zip(members).flat_map(|(number, member)| {
-        member.notes().into_iter().map(move |note| format!("In member {number}: {note}"))
+        member.notes().into_iter().map(move |note| note.in_member(Member::Number(number)))
     })
 }

@@ -1,7 +1,7 @@
 //! Fitting only the classes that the training rows have, and answering over all of them.
 
 use serde::{Deserialize, Serialize};
-use xigua_core::{Error, Predictions, Result, Schema, View};
+use xigua_core::{Error, FitNote, Predictions, Result, Schema, View};
 
 /// The classes that have training rows. The others get probability 0.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -81,9 +81,8 @@ impl PresentClasses {
         })
     }
 
-    pub(crate) fn note(&self) -> Option<String> {
-        (self.count() < self.all)
-            .then(|| "Some classes have no training rows, and get probability 0.".to_owned())
+    pub(crate) fn note(&self) -> Option<FitNote> {
+        (self.count() < self.all).then_some(FitNote::AbsentClasses)
     }
 
     /// Checks a model's classes, or its lack of them, against `schema`.

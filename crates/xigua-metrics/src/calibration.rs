@@ -2,9 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Undefined;
+use xigua_core::Predictions;
+
+use crate::multiclass::against_rest;
 use crate::undefined::require;
 use crate::weights::Weights;
+use crate::{ClassRows, Scope, Score, Undefined};
 
 /// The rows whose probabilities fall in one range.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -65,4 +68,19 @@ impl ReliabilityCurve {
     pub fn calibration_error(&self) -> f64 {
         self.bins.iter().map(|bin| bin.share * (bin.observed - bin.predicted).abs()).sum()
     }
+}
+
+pub(crate) fn calibration_error(rows: &ClassRows<'_, Predictions>) -> Score {
+    const BINS: u16 = 10;
+    let &ClassRows { truth, predicted: predictions, weights, scope, .. } = rows;
+    let (values, classes) = (predictions.values(), predictions.width());
+    Weights::of_matrix(weights, truth, values, classes)?.check_probabilities(values)?;
+    let (came_true, probabilities) = match scope {
+        Scope::Class(class) => against_rest(truth, values, classes, class),
+        Scope::Average(_) => (predictions.most_probable().into_iter().enumerate())
+            .map(|(row, label)| (label == truth[row], predictions.row(row)[label as usize]))
+            .unzip(),
+    };
+    ReliabilityCurve::new(&came_true, &probabilities, BINS, weights)
+        .map(|curve| curve.calibration_error())
 }

@@ -14,7 +14,8 @@
 //! assert_eq!(all_refused, Err(Undefined::NeverPredicted));
 //! ```
 //!
-//! [`Metric`] names each score, and computes it from a model's predictions.
+//! [`Metric`] names each score, and computes it from a model's predictions. [`Diversity`]
+//! measures how several models' predictions differ.
 
 mod average;
 mod calibration;
@@ -22,10 +23,15 @@ mod clusters;
 mod confusion;
 mod costs;
 mod curve;
+mod custom;
+mod definition;
+mod diversity;
 mod labels;
 mod metric;
 mod multiclass;
+mod names;
 mod probability;
+mod properties;
 mod ranking;
 mod regression;
 mod scoring;
@@ -39,10 +45,13 @@ pub use clusters::{adjusted_rand, davies_bouldin, silhouette, silhouette_by};
 pub use confusion::Confusion;
 pub use costs::{Costs, cost};
 pub use curve::{CostCurve, Enclosure, Point, PrCurve, RocCurve};
+pub use custom::CustomMetric;
+pub use definition::{Chance, ClassRows, Definition, Direction, Form, Input, ScoreFn};
+pub use diversity::{Agreement, Ambiguity, ClassDiversity, Diversity, KappaError, Pair};
 pub use labels::{accuracy, balanced_accuracy, error_rate, f_score, mcc, precision, recall};
-pub use metric::{Direction, Metric};
+pub use metric::Metric;
 pub use multiclass::{auc_one_vs_one, one_vs_rest};
 pub use probability::{brier, log_loss};
 pub use ranking::{auc, average_precision, break_even};
-pub use regression::{mae, mse, r2, rmse};
+pub use regression::*;
 pub use undefined::{Score, Undefined};

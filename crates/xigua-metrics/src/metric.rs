@@ -1,273 +1,236 @@
-//! The metrics by name, and what each needs.
+//! The table of metrics. To add one, write its function and give it a row here.
 
-use std::fmt;
-use std::str::FromStr;
+use xigua_core::{Predictions, Task};
 
-use serde::{Deserialize, Serialize};
-use xigua_core::{Error, Task};
+use crate::custom::CustomMetric;
+use crate::definition::Direction::{Higher, Lower};
+use crate::definition::ScoreFn::{Labels, Numbers, Probabilities, Ranking};
+use crate::definition::{Chance, ClassRows, Definition, Form};
+use crate::{Average, Score, Undefined};
 
-use crate::Average;
+const UNIT: fn(&Task) -> (f64, f64) = |_| (0.0, 1.0);
+const LOSS: fn(&Task) -> (f64, f64) = |_| (0.0, f64::INFINITY);
 
-/// Which way a metric improves.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Direction {
-    /// Higher is better.
-    Higher,
-    /// Lower is better.
-    Lower,
-}
-
-impl Direction {
-    /// 1 or -1, whichever turns a score into one for which higher is better.
-    pub fn sign(self) -> f64 {
-        match self {
-            Self::Higher => 1.0,
-            Self::Lower => -1.0,
-        }
-    }
-}
-
-/// A way to [score](Self::score) predictions. It parses, prints and serialises as its name.
-///
-/// Without an [`Average`], a metric is that of the positive class if there are two classes, and
-/// the macro average if there are more. A prefix chooses one, as in `micro-f1`.
-///
-/// ```
-/// use xigua_metrics::{Average, Direction, Metric};
-///
-/// let metric: Metric = "weighted-f0.5".parse()?;
-/// assert_eq!(metric, Metric::F { beta: 0.5, average: Some(Average::Weighted) });
-/// assert_eq!(Metric::LogLoss.direction(), Direction::Lower);
-/// # Ok::<(), xigua_core::Error>(())
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
-#[non_exhaustive]
-pub enum Metric {
+// Each row sets every field of its `Definition`, so that none can be forgotten.
+metrics! {
     /// [`mse`](crate::mse).
-    Mse,
+    Mse => Definition {
+        name: "mse", label: "MSE", direction: Lower, range: LOSS, form: Form::RowMean,
+        chance: Chance::Unknown, is_smooth: true, leverage: 1.0, has_units: true, is_usual: true,
+        score: Numbers(&crate::mse),
+    };
     /// [`rmse`](crate::rmse).
-    Rmse,
+    Rmse => Definition {
+        name: "rmse", label: "RMSE", direction: Lower, range: LOSS,
+        form: Form::RootMean(|truth, predicted| (truth - predicted).powi(2)),
+        chance: Chance::Unknown, is_smooth: true, leverage: 1.0, has_units: true, is_usual: true,
+        score: Numbers(&crate::rmse),
+    };
     /// [`mae`](crate::mae).
-    Mae,
+    Mae => Definition {
+        name: "mae", label: "MAE", direction: Lower, range: LOSS, form: Form::RowMean,
+        chance: Chance::Unknown, is_smooth: true, leverage: 1.0, has_units: true, is_usual: true,
+        score: Numbers(&crate::mae),
+    };
     /// [`r2`](crate::r2).
-    R2,
+    R2 => Definition {
+        name: "r2", label: "R2", direction: Higher, range: |_| (f64::NEG_INFINITY, 1.0),
+        form: Form::ExplainedVariance,
+        chance: Chance::Unknown, is_smooth: true, leverage: 1.0, has_units: false, is_usual: true,
+        score: Numbers(&crate::r2),
+    };
     /// [`accuracy`](crate::accuracy).
-    Accuracy,
+    Accuracy => Definition {
+        name: "accuracy", label: "accuracy", direction: Higher, range: UNIT, form: Form::RowMean,
+        chance: Chance::Majority, is_smooth: false, leverage: 1.0, has_units: false, is_usual: true,
+        score: Labels(&|rows| crate::accuracy(rows.truth, rows.predicted, rows.weights)),
+    };
     /// `error`: the [`error_rate`](crate::error_rate).
-    Error,
+    Error => Definition {
+        name: "error", label: "error", direction: Lower, range: UNIT, form: Form::RowMean,
+        chance: Chance::Majority, is_smooth: false, leverage: 1.0, has_units: false, is_usual: true,
+        score: Labels(&|rows| crate::error_rate(rows.truth, rows.predicted, rows.weights)),
+    };
     /// [`balanced-accuracy`](crate::balanced_accuracy).
-    BalancedAccuracy,
+    BalancedAccuracy => Definition {
+        name: "balanced-accuracy", label: "balanced-accuracy", direction: Higher, range: UNIT,
+        form: Form::ClassMean, chance: Chance::OneOverClasses,
+        is_smooth: false, leverage: 2.0, has_units: false, is_usual: true,
+        score: Labels(&|rows| crate::balanced_accuracy(rows.truth, rows.predicted, rows.weights)),
+    };
     /// [`precision`](crate::precision).
-    Precision(Option<Average>),
+    Precision(average) => Definition {
+        name: "precision", label: "precision", direction: Higher, range: UNIT, form: Form::Ratio,
+        chance: Chance::Prevalence, is_smooth: false, leverage: 4.0, has_units: false,
+        is_usual: true,
+        score: Labels(&|rows| {
+            crate::precision(rows.truth, rows.predicted, rows.scope, rows.weights)
+        }),
+    };
     /// [`recall`](crate::recall).
-    Recall(Option<Average>),
+    Recall(average) => Definition {
+        name: "recall", label: "recall", direction: Higher, range: UNIT, form: Form::ClassMean,
+        chance: Chance::Recall, is_smooth: false, leverage: 4.0, has_units: false, is_usual: true,
+        score: Labels(&|rows| crate::recall(rows.truth, rows.predicted, rows.scope, rows.weights)),
+    };
     /// `f1`, `f0.5`, `f2` and so on: the [`f_score`](crate::f_score).
     F {
         /// How many times as important recall is as precision.
-        beta: f64,
+        beta: f64 = 1.0,
         /// How to average over classes.
-        average: Option<Average>,
-    },
+        average: Option<Average> = None
+    } => Definition {
+        name: "f", label: "F", direction: Higher, range: UNIT, form: Form::Ratio,
+        chance: Chance::Unknown, is_smooth: false, leverage: 4.0, has_units: false, is_usual: true,
+        score: Labels(&|rows| {
+            crate::f_score(rows.truth, rows.predicted, rows.beta, rows.scope, rows.weights)
+        }),
+    };
     /// [`mcc`](crate::mcc).
-    Mcc,
+    Mcc => Definition {
+        name: "mcc", label: "MCC", direction: Higher, range: |_| (-1.0, 1.0), form: Form::Ratio,
+        chance: Chance::Fixed(0.0), is_smooth: false, leverage: 4.0, has_units: false,
+        is_usual: true,
+        score: Labels(&|rows| crate::mcc(rows.truth, rows.predicted, rows.weights)),
+    };
     /// [`auc`](crate::auc), of each class against the rest.
-    Auc(Option<Average>),
+    Auc(average) => Definition {
+        name: "auc", label: "AUC", direction: Higher, range: UNIT, form: Form::PairMean,
+        chance: Chance::Fixed(0.5), is_smooth: false, leverage: 2.0, has_units: false,
+        is_usual: true,
+        score: Ranking(&|rows| one_vs_rest(crate::auc, rows)),
+    };
     /// `ovo-auc`: [`auc_one_vs_one`](crate::auc_one_vs_one).
-    AucOneVsOne,
+    AucOneVsOne => Definition {
+        name: "ovo-auc", label: "ovo-AUC", direction: Higher, range: UNIT, form: Form::ClassMean,
+        chance: Chance::Fixed(0.5), is_smooth: false, leverage: 2.0, has_units: false,
+        is_usual: false,
+        score: Ranking(&|rows| of_matrix(crate::auc_one_vs_one, rows)),
+    };
     /// [`average-precision`](crate::average_precision).
-    AveragePrecision(Option<Average>),
+    AveragePrecision(average) => Definition {
+        name: "average-precision", label: "average-precision", direction: Higher, range: UNIT,
+        form: Form::Ratio, chance: Chance::Prevalence,
+        is_smooth: false, leverage: 4.0, has_units: false, is_usual: true,
+        score: Ranking(&|rows| one_vs_rest(crate::average_precision, rows)),
+    };
     /// [`break-even`](crate::break_even).
-    BreakEven(Option<Average>),
+    BreakEven(average) => Definition {
+        name: "break-even", label: "break-even", direction: Higher, range: UNIT, form: Form::Ratio,
+        chance: Chance::Prevalence, is_smooth: false, leverage: 4.0, has_units: false,
+        is_usual: true,
+        score: Ranking(&|rows| one_vs_rest(crate::break_even, rows)),
+    };
     /// [`log-loss`](crate::log_loss).
-    LogLoss,
+    LogLoss => Definition {
+        name: "log-loss", label: "log-loss", direction: Lower, range: LOSS, form: Form::RowMean,
+        chance: Chance::Unknown, is_smooth: true, leverage: 1.0, has_units: false, is_usual: true,
+        score: Probabilities(&|rows| of_matrix(crate::log_loss, rows)),
+    };
     /// [`brier`](crate::brier).
-    Brier,
+    Brier => Definition {
+        name: "brier", label: "brier", direction: Lower, form: Form::RowMean,
+        range: |task| (0.0, if task.class_count() == Some(2) { 1.0 } else { 2.0 }),
+        chance: Chance::Unknown, is_smooth: true, leverage: 1.0, has_units: false, is_usual: true,
+        score: Probabilities(&|rows| of_matrix(crate::brier, rows)),
+    };
     /// [`calibration-error`](crate::ReliabilityCurve::calibration_error) in ten bins: of the
     /// positive class if there are two, and of each row's most probable class if there are more.
-    CalibrationError,
+    CalibrationError => Definition {
+        name: "calibration-error", label: "calibration-error", direction: Lower, range: UNIT,
+        form: Form::Binned,
+        chance: Chance::Unknown, is_smooth: false, leverage: 4.0, has_units: false, is_usual: false,
+        score: Probabilities(&crate::calibration::calibration_error),
+    };
     /// [`cost`](crate::cost).
-    Cost,
+    Cost => Definition {
+        name: "cost", label: "cost", direction: Lower,
+        range: |_| (f64::NEG_INFINITY, f64::INFINITY), form: Form::RowMean,
+        chance: Chance::Unknown, is_smooth: false, leverage: 1.0, has_units: true, is_usual: false,
+        score: Labels(&|rows| {
+            let costs = rows.costs.filter(|costs| costs.classes() == rows.classes.count());
+            crate::cost(rows.truth, rows.predicted, costs.ok_or(Undefined::NoCosts)?, rows.weights)
+        }),
+    };
 }
 
-impl Metric {
-    /// The AUC with the default average.
-    pub const AUC: Self = Self::Auc(None);
-    /// The F1 score with the default average.
-    pub const F1: Self = Self::F { beta: 1.0, average: None };
-    /// One metric of each kind, with the default average.
-    pub const ALL: [Self; 19] = [
-        Self::Mse,
-        Self::Rmse,
-        Self::Mae,
-        Self::R2,
-        Self::Accuracy,
-        Self::Error,
-        Self::BalancedAccuracy,
-        Self::Precision(None),
-        Self::Recall(None),
-        Self::F1,
-        Self::Mcc,
-        Self::AUC,
-        Self::AucOneVsOne,
-        Self::AveragePrecision(None),
-        Self::BreakEven(None),
-        Self::LogLoss,
-        Self::Brier,
-        Self::CalibrationError,
-        Self::Cost,
-    ];
+fn one_vs_rest(
+    score: impl Fn(&[bool], &[f64], Option<&[f64]>) -> Score,
+    rows: &ClassRows<'_, Predictions>,
+) -> Score {
+    let (values, classes) = (rows.predicted.values(), rows.classes.count());
+    crate::one_vs_rest(score, rows.truth, values, classes, rows.scope, rows.weights)
+}
 
-    /// The usual ranking metric: AUC for two classes, accuracy for more, and MSE for numbers.
-    pub fn default_for(task: &Task) -> Self {
-        match task.class_count() {
-            None => Self::Mse,
-            Some(2) => Self::AUC,
-            Some(_) => Self::Accuracy,
+fn of_matrix(
+    score: impl Fn(&[u32], &[f64], usize, Option<&[f64]>) -> Score,
+    rows: &ClassRows<'_, Predictions>,
+) -> Score {
+    score(rows.truth, rows.predicted.values(), rows.classes.count(), rows.weights)
+}
+
+/// The type of a variant's one field, which `$name` only stands for.
+macro_rules! average_type {
+    ($name:ident) => { Option<Average> };
+}
+use average_type;
+
+macro_rules! metrics {
+    ($(
+        $(#[$doc:meta])* $variant:ident $(($average:ident))?
+        $({ $($(#[$field_doc:meta])* $field:ident: $type:ty = $default:expr),+ })?
+            => $definition:expr;
+    )+) => {
+        /// A way to [score](Self::score) predictions. It parses, prints and serialises as its name.
+        ///
+        /// Without an [`Average`], a metric is that of the positive class if there are two
+        /// classes, and the macro average if there are more. A prefix chooses one, as in `micro-f1`.
+        ///
+        /// ```
+        /// use xigua_metrics::{Average, Direction, Metric};
+        ///
+        /// let metric: Metric = "weighted-f0.5".parse()?;
+        /// assert_eq!(metric, Metric::F { beta: 0.5, average: Some(Average::Weighted) });
+        /// assert_eq!(Metric::LogLoss.direction(), Direction::Lower);
+        /// # Ok::<(), xigua_core::Error>(())
+        /// ```
+        #[derive(Clone, Copy, Debug, PartialEq)]
+        #[doc(alias = "scoring")]
+        #[non_exhaustive]
+        pub enum Metric {
+            $(
+                $(#[$doc])*
+                $variant $((average_type!($average)))? $({ $($(#[$field_doc])* $field: $type),+ })?,
+            )+
+            /// A metric of your own, from [`Metric::custom`].
+            Custom(CustomMetric),
         }
-    }
 
-    /// Which way it improves.
-    pub fn direction(self) -> Direction {
-        match self {
-            Self::Mse | Self::Rmse | Self::Mae | Self::Error | Self::Cost => Direction::Lower,
-            Self::LogLoss | Self::Brier | Self::CalibrationError => Direction::Lower,
-            _ => Direction::Higher,
-        }
-    }
+        impl Metric {
+            /// One built-in metric of each kind, with the default average.
+            pub const ALL: &[Self] = &[$(
+                Self::$variant $((<average_type!($average)>::None))? $({ $($field: $default),+ })?
+            ),+];
 
-    /// Whether it scores numbers, not classes.
-    pub fn is_for_numbers(self) -> bool {
-        matches!(self, Self::Mse | Self::Rmse | Self::Mae | Self::R2)
-    }
-
-    /// Whether it can score `task`.
-    pub fn fits(self, task: &Task) -> bool {
-        self.is_for_numbers() == task.classes().is_none()
-    }
-
-    /// Whether it depends only on how the rows are ordered by their scores.
-    pub fn is_ranking(self) -> bool {
-        matches!(
-            self,
-            Self::Auc(_) | Self::AucOneVsOne | Self::AveragePrecision(_) | Self::BreakEven(_)
-        )
-    }
-
-    /// Whether predicted classes are not enough for it. A [ranking](Self::is_ranking) metric
-    /// takes any scores in place of probabilities.
-    pub fn needs_probabilities(self) -> bool {
-        self.is_ranking() || matches!(self, Self::LogLoss | Self::Brier | Self::CalibrationError)
-    }
-
-    /// Whether it is the weighted mean of its values on single rows, and so suits leave-one-out.
-    pub fn is_mean_over_rows(self) -> bool {
-        matches!(self, Self::Mse | Self::Mae | Self::Accuracy | Self::Error)
-            || matches!(self, Self::LogLoss | Self::Brier | Self::Cost)
-    }
-
-    /// The lowest and the highest value that it can take, which may be infinite.
-    pub fn range(self, task: &Task) -> (f64, f64) {
-        match self {
-            Self::Mse | Self::Rmse | Self::Mae | Self::LogLoss => (0.0, f64::INFINITY),
-            Self::R2 => (f64::NEG_INFINITY, 1.0),
-            Self::Mcc => (-1.0, 1.0),
-            Self::Brier if task.class_count() != Some(2) => (0.0, 2.0),
-            Self::Cost => (f64::NEG_INFINITY, f64::INFINITY),
-            _ => (0.0, 1.0),
-        }
-    }
-
-    /// The average that its name asks for.
-    pub fn average(mut self) -> Option<Average> {
-        self.average_mut().and_then(|average| *average)
-    }
-
-    fn average_mut(&mut self) -> Option<&mut Option<Average>> {
-        match self {
-            Self::Precision(average) | Self::Recall(average) | Self::F { average, .. } => {
-                Some(average)
+            /// Every fact about it.
+            pub fn definition(self) -> &'static Definition {
+                match self {
+                    $(Self::$variant { .. } => {
+                        static DEFINITION: Definition = $definition;
+                        &DEFINITION
+                    })+
+                    Self::Custom(custom) => custom.definition,
+                }
             }
-            Self::Auc(average) | Self::AveragePrecision(average) | Self::BreakEven(average) => {
-                Some(average)
+
+            pub(crate) fn average_mut(&mut self) -> Option<&mut Option<Average>> {
+                match self {
+                    $($(Self::$variant($average) => Some($average),)?)+
+                    Self::F { average, .. } => Some(average),
+                    _ => None,
+                }
             }
-            _ => None,
         }
-    }
-
-    /// The metric that `name` spells in lower case with hyphens.
-    fn named(name: &str) -> Option<Self> {
-        let prefixed = |average: Average| Some((average, name.strip_prefix(average.prefix())?));
-        if let Some((average, rest)) = Average::ALL.into_iter().find_map(prefixed) {
-            let mut metric = Self::plain(rest)?;
-            *metric.average_mut()? = Some(average);
-            return Some(metric);
-        }
-        Self::plain(name)
-    }
-
-    fn plain(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|metric| metric.to_string() == name).or_else(|| {
-            let beta: f64 = name.strip_prefix('f')?.parse().ok()?;
-            (beta > 0.0 && beta.is_finite()).then_some(Self::F { beta, average: None })
-        })
-    }
+    };
 }
-
-impl fmt::Display for Metric {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let name = match self {
-            Self::Mse => "mse",
-            Self::Rmse => "rmse",
-            Self::Mae => "mae",
-            Self::R2 => "r2",
-            Self::Accuracy => "accuracy",
-            Self::Error => "error",
-            Self::BalancedAccuracy => "balanced-accuracy",
-            Self::Precision(_) => "precision",
-            Self::Recall(_) => "recall",
-            Self::F { beta, .. } => &format!("f{beta}"),
-            Self::Mcc => "mcc",
-            Self::Auc(_) => "auc",
-            Self::AucOneVsOne => "ovo-auc",
-            Self::AveragePrecision(_) => "average-precision",
-            Self::BreakEven(_) => "break-even",
-            Self::LogLoss => "log-loss",
-            Self::Brier => "brier",
-            Self::CalibrationError => "calibration-error",
-            Self::Cost => "cost",
-        };
-        f.pad(&[self.average().map_or("", Average::prefix), name].concat())
-    }
-}
-
-impl FromStr for Metric {
-    type Err = Error;
-
-    /// Reads a name in either case, with hyphens or underscores.
-    fn from_str(name: &str) -> Result<Self, Error> {
-        Self::named(&name.trim().to_lowercase().replace('_', "-")).ok_or_else(|| {
-            let known = Self::ALL.map(String::from).join(", ");
-            let problem = format!(
-                "has the unknown metric {name:?}: choose from {known}; f takes any beta, as in \
-                 f0.5, and macro-, micro- or weighted- chooses an average, as in micro-f1"
-            );
-            Error::setting("metrics", problem)
-        })
-    }
-}
-
-impl TryFrom<String> for Metric {
-    type Error = Error;
-
-    fn try_from(name: String) -> Result<Self, Error> {
-        name.parse()
-    }
-}
-
-impl From<Metric> for String {
-    fn from(metric: Metric) -> Self {
-        metric.to_string()
-    }
-}
+use metrics;

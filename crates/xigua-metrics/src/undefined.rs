@@ -61,6 +61,15 @@ pub enum Undefined {
     /// The Davies-Bouldin index divides by the distance between centres.
     #[error("two clusters have the same centre")]
     SharedCentre,
+    /// A reason that is particular to one metric, such as one of your own.
+    #[error("{0}")]
+    Other(#[serde(skip_deserializing)] &'static str),
+}
+
+impl From<Undefined> for xigua_core::Error {
+    fn from(reason: Undefined) -> Self {
+        Self::Data(format!("the score is undefined: {reason}"))
+    }
 }
 
 /// `Ok` if the condition `holds`, or else the `reason`.

@@ -31,6 +31,10 @@ pub struct BaselineModel {
 impl Learner for Baseline {
     type Model = BaselineModel;
 
+    fn is_baseline(&self) -> bool {
+        true
+    }
+
     fn fit(&self, train: &View<'_>, _: Seed) -> Result<BaselineModel> {
         let (totals, _) = totals(train, 1, |_| 0);
         let prediction: Vec<f64> = averages(&totals).collect();

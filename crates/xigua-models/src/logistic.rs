@@ -1,7 +1,7 @@
 //! Logistic regression, for two classes or more.
 
 use serde::{Deserialize, Serialize};
-use xigua_core::{Error, Learner, Model, Predictions, Result, Rows, Schema, Seed, View};
+use xigua_core::{Error, FitNote, Learner, Model, Predictions, Result, Rows, Schema, Seed, View};
 use xigua_linalg::{Panel, logistic_loss, sigmoid, softmax, softmax_loss};
 
 use crate::Coefficient;
@@ -165,14 +165,13 @@ impl Model for LogisticModel {
         ))
     }
 
-    fn notes(&self) -> Vec<String> {
+    fn notes(&self) -> Vec<FitNote> {
         let absent = match self.present.len() {
             all if all >= self.classes => None,
-            1 => Some("The training rows have one class only, which is always predicted."),
-            _ => Some("Some classes are absent from the training rows, and get probability 0."),
+            1 => Some(FitNote::ConstantTarget),
+            _ => Some(FitNote::AbsentClasses),
         };
-        let notes = [absent.map(str::to_owned), self.convergence.note(), self.linear.note()];
-        notes.into_iter().flatten().collect()
+        [absent, self.convergence.note(), self.linear.note()].into_iter().flatten().collect()
     }
 
     fn validate(&self, schema: &Schema) -> Result<()> {

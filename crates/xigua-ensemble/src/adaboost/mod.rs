@@ -84,6 +84,7 @@ impl<L: Learner> Learner for AdaBoost<L> {
 
         let (mut rounds, mut ending) = (Vec::new(), Ending::AllRounds);
         for round in 0..if prior.len() == 1 { 0 } else { self.rounds } {
+            train.check_cancelled()?;
             let model = base
                 .fit(Sample { weights: reweighting.weights(), columns: None }, seed.nth(round))?;
             let (error, labels) = reweighting.judge(&model, &train.rows())?;

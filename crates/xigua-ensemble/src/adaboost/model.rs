@@ -1,7 +1,7 @@
 //! A fitted AdaBoost.
 
 use serde::{Deserialize, Serialize};
-use xigua_core::{Error, Importance, Model, Predictions, Result, Rows, Schema, View};
+use xigua_core::{Error, FitNote, Importance, Model, Predictions, Result, Rows, Schema, View};
 
 use super::reweighting::Reweighting;
 use super::{RegressionLoss, odds_per_weight};
@@ -139,23 +139,16 @@ impl<M: Model> Model for AdaBoostModel<M> {
         staged::last(self, rows)
     }
 
-    fn notes(&self) -> Vec<String> {
+    fn notes(&self) -> Vec<FitNote> {
         let ending = match self.ending {
             Ending::AllRounds => None,
-            Ending::Perfect => Some("Boosting stopped at a member that makes no training error."),
-            Ending::NoBetterThanChance if self.rounds.is_empty() => Some(
-                "The first member is no better than chance, so the model gives the class \
-                 frequencies.",
-            ),
-            Ending::NoBetterThanChance => {
-                Some("Boosting stopped at a member that is no better than chance.")
+            Ending::Perfect => Some(FitNote::PerfectMember),
+            Ending::NoBetterThanChance if self.rounds.is_empty() => {
+                Some(FitNote::FirstMemberAtChance)
             }
+            Ending::NoBetterThanChance => Some(FitNote::MemberAtChance),
         };
-        self.classes
-            .iter()
-            .filter_map(PresentClasses::note)
-            .chain(ending.map(str::to_owned))
-            .collect()
+        self.classes.iter().filter_map(PresentClasses::note).chain(ending).collect()
     }
 
     fn importance(&self) -> Option<Importance> {

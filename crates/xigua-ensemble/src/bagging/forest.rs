@@ -75,6 +75,7 @@ impl Learner for RandomForest {
         check_members("trees", self.trees)?;
         let grower = Grower::new(&self.tree_for(train), train)?;
         let members = side_by_side(self.trees, |tree| {
+            train.check_cancelled()?;
             let seed = seed.nth(tree);
             grower.grow(Sample { weights: &bootstrap(train, seed), columns: None }, seed)
         })?;

@@ -71,6 +71,7 @@ impl<L: Learner> Learner for Bagging<L> {
         self.vote.check(train.task())?;
         let base = self.base.prepare(train)?;
         let members = side_by_side(self.members, |member| {
+            train.check_cancelled()?;
             let seed = seed.nth(member);
             base.fit(Sample { weights: &bootstrap(train, seed), columns: None }, seed)
         })?;
@@ -137,6 +138,7 @@ impl<L: Learner> Learner for RandomSubspace<L> {
         let count = self.features.unwrap_or(train.columns().len().div_ceil(2));
         let (base, weights) = (self.base.prepare(train)?, train.weights_or_ones());
         let members = side_by_side(self.members, |member| {
+            train.check_cancelled()?;
             let seed = seed.nth(member);
             let columns = some_columns(train, count, seed);
             base.fit(Sample { weights: &weights, columns: Some(&columns) }, seed)

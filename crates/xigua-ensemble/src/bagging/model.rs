@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use xigua_core::{Error, Importance, Model, Predictions, Result, Rows, Schema, Task};
+use xigua_core::{
+    Error, FitNote, Importance, Member, Model, Predictions, Result, Rows, Schema, Task,
+};
 
 use super::OutOfBag;
 use crate::Vote;
@@ -85,14 +87,14 @@ impl<M: Model> Model for BaggedModel<M> {
         self.vote == Vote::Probability && self.members.iter().all(Model::gives_probabilities)
     }
 
-    fn notes(&self) -> Vec<String> {
+    fn notes(&self) -> Vec<FitNote> {
         let mut counts = BTreeMap::new();
         for note in self.members.iter().flat_map(Model::notes) {
             *counts.entry(note).or_insert(0) += 1;
         }
-        let share =
-            |count| if count == self.members.len() { "every member" } else { "some members" };
-        counts.into_iter().map(|(note, count)| format!("In {}: {note}", share(count))).collect()
+        let which =
+            |count| if count == self.members.len() { Member::Every } else { Member::Several };
+        counts.into_iter().map(|(note, count)| note.in_member(which(count))).collect()
     }
 
     fn importance(&self) -> Option<Importance> {

@@ -9,7 +9,7 @@ mod threshold;
 
 use serde::{Deserialize, Serialize};
 use xigua_core::{
-    Error, Importance, Learner, Model, Predictions, Result, Rows, Schema, Seed, View,
+    Error, FitNote, Importance, Learner, Model, Predictions, Result, Rows, Schema, Seed, View,
 };
 use xigua_trees::DecisionTree;
 
@@ -167,10 +167,10 @@ impl<M: Model> Model for CalibratedModel<M> {
         self.is_calibrated() || self.base.gives_probabilities()
     }
 
-    fn notes(&self) -> Vec<String> {
+    fn notes(&self) -> Vec<FitNote> {
         let mut notes = self.base.notes();
         if let Scale::TooFewRows = self.scale {
-            notes.push("The rows allow no inner split, so the model is not calibrated.".to_owned());
+            notes.push(FitNote::Uncalibrated);
         }
         notes
     }

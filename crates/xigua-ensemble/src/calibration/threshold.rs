@@ -1,7 +1,9 @@
 //! Deciding on a class by something better than "the most probable".
 
 use serde::{Deserialize, Serialize};
-use xigua_core::{Classes, Error, Importance, Learner, Model, Predictions, Result, Rows, Schema};
+use xigua_core::{
+    Classes, Error, FitNote, Importance, Learner, Model, Predictions, Result, Rows, Schema,
+};
 use xigua_core::{Seed, View};
 use xigua_metrics::{Costs, Metric};
 use xigua_trees::DecisionTree;
@@ -207,16 +209,14 @@ impl<M: Model> Model for ThresholdedModel<M> {
         self.base.gives_probabilities()
     }
 
-    fn notes(&self) -> Vec<String> {
-        let instead = match self.decision {
-            Decision::MostProbable => Some("the most probable class"),
-            Decision::LeastCost(_) if self.classes == 2 => Some("the class of least expected cost"),
+    fn notes(&self) -> Vec<FitNote> {
+        let by_cost = match self.decision {
+            Decision::MostProbable => Some(false),
+            Decision::LeastCost(_) if self.classes == 2 => Some(true),
             _ => None,
         };
-        let note = |instead| {
-            format!("The rows are too few to choose a threshold, so it predicts {instead}.")
-        };
-        self.base.notes().into_iter().chain(instead.map(note)).collect()
+        let fallback = by_cost.map(|by_cost| FitNote::NoThreshold { by_cost });
+        self.base.notes().into_iter().chain(fallback).collect()
     }
 
     fn importance(&self) -> Option<Importance> {

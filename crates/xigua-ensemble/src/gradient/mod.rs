@@ -180,6 +180,7 @@ impl Learner for GradientBoosting {
             Ending::AllRounds
         };
         for round in 0..if class_count == Some(1) { 0 } else { self.rounds } {
+            train.check_cancelled()?;
             let trees = rounds.next(seed.nth(round));
             let idle = validation
                 .as_mut()

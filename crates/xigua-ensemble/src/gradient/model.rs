@@ -1,7 +1,7 @@
 //! A fitted gradient booster.
 
 use serde::{Deserialize, Serialize};
-use xigua_core::{Error, Importance, Model, Predictions, Result, Rows, Schema};
+use xigua_core::{Error, FitNote, Importance, Model, Predictions, Result, Rows, Schema};
 use xigua_trees::Trees;
 
 use super::Loss;
@@ -77,23 +77,15 @@ impl Model for GradientBoostingModel {
         staged::last(self, rows)
     }
 
-    fn notes(&self) -> Vec<String> {
+    fn notes(&self) -> Vec<FitNote> {
         let ending = match self.ending {
             Ending::AllRounds => None,
-            Ending::StoppedEarly => {
-                Some("Boosting stopped early, as the validation loss no longer fell.")
-            }
-            Ending::TooFewRowsToStop => {
-                Some("There were too few rows to hold any back, so boosting ran every round.")
-            }
+            Ending::StoppedEarly => Some(FitNote::StoppedEarly),
+            Ending::TooFewRowsToStop => Some(FitNote::NoValidationRows),
         };
         let is_constant = !self.trees.is_empty() && self.trees.depth() == 0;
-        let constant = is_constant.then_some(
-            "No tree has a split: `min_child_weight` or `min_gain` may be too high for so few \
-             rows.",
-        );
-        let own = ending.into_iter().chain(constant).map(str::to_owned);
-        self.classes.iter().filter_map(PresentClasses::note).chain(own).collect()
+        let absent = self.classes.iter().filter_map(PresentClasses::note);
+        absent.chain(ending).chain(is_constant.then_some(FitNote::NoSplits)).collect()
     }
 
     fn importance(&self) -> Option<Importance> {

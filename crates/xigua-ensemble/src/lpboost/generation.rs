@@ -78,6 +78,7 @@ impl<'a, L: Learner> Generation<'a, L> {
         let mut simplex = Simplex::new(right);
         let (mut rounds, mut next) = (Vec::new(), Some(first));
         while let Some(model) = next.take() {
+            self.train.check_cancelled()?;
             let (optimum, margins, sorted) = self.solve(&mut simplex)?;
             let (margin, objective) = sorted.at(self.nu);
             let found =

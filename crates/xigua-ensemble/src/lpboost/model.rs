@@ -1,7 +1,7 @@
 //! A fitted LPBoost.
 
 use serde::{Deserialize, Serialize};
-use xigua_core::{Error, Importance, Model, Predictions, Result, Rows, Schema, Task};
+use xigua_core::{Error, FitNote, Importance, Model, Predictions, Result, Rows, Schema, Task};
 use xigua_linalg::add_scaled;
 
 use super::two_classes;
@@ -127,17 +127,16 @@ impl<M: Model> Model for LpBoostModel<M> {
         false
     }
 
-    fn notes(&self) -> Vec<String> {
-        let mut notes: Vec<String> = self.classes.note().into_iter().collect();
-        if self.votes.iter().any(|vote| !vote.converged) {
-            notes.push("LPBoost stopped before the duality gap closed: raise `rounds`.".to_owned());
-        }
-        if self.votes.iter().any(|vote| vote.after(usize::MAX).objective < NO_MARGIN) {
-            let note = "LPBoost found no vote with a positive soft margin: raise `nu` if it is \
-                        set, or use a stronger `base`.";
-            notes.push(note.to_owned());
-        }
-        notes
+    fn notes(&self) -> Vec<FitNote> {
+        let is_open = self.votes.iter().any(|vote| !vote.converged);
+        let lacks_margin =
+            self.votes.iter().any(|vote| vote.after(usize::MAX).objective < NO_MARGIN);
+        let notes = [
+            self.classes.note(),
+            is_open.then_some(FitNote::DualityGapOpen),
+            lacks_margin.then_some(FitNote::NoPositiveMargin),
+        ];
+        notes.into_iter().flatten().collect()
     }
 
     fn importance(&self) -> Option<Importance> {

@@ -1,7 +1,9 @@
 //! Learning how to combine learners.
 
 use serde::{Deserialize, Serialize};
-use xigua_core::{Column, Dataset, Error, Field, Kind, Learner, Model, Predictions, Result, Rows};
+use xigua_core::{
+    Column, Dataset, Error, Field, FitNote, Kind, Learner, Member, Model, Predictions, Result, Rows,
+};
 use xigua_core::{Schema, Seed, Table, Task, View};
 use xigua_models::{Coefficient, LeastSquares, LeastSquaresModel, Logistic, LogisticModel};
 
@@ -202,16 +204,13 @@ impl<M: Model> Model for StackingModel<M> {
         self.combiner().map_or_else(of_members, Model::gives_probabilities)
     }
 
-    fn notes(&self) -> Vec<String> {
-        let own = match self.combiner() {
-            Some(combiner) => {
-                combiner.notes().iter().map(|note| format!("In the second level: {note}")).collect()
-            }
-            None => vec![
-                "The rows are too few for a second level, so the members are averaged.".to_owned(),
-            ],
+    fn notes(&self) -> Vec<FitNote> {
+        let in_combiner = |note: FitNote| note.in_member(Member::Combiner);
+        let second_level = match self.combiner() {
+            Some(combiner) => combiner.notes().into_iter().map(in_combiner).collect(),
+            None => vec![FitNote::MembersAveraged],
         };
-        numbered_notes(&self.members).chain(own).collect()
+        numbered_notes(&self.members).chain(second_level).collect()
     }
 
     fn validate(&self, schema: &Schema) -> Result<()> {

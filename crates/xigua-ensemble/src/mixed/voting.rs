@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use xigua_core::{
-    Error, Importance, Learner, Model, Predictions, Result, Rows, Schema, Seed, Task, View,
+    Error, FitNote, Importance, Learner, Model, Predictions, Result, Rows, Schema, Seed, Task, View,
 };
 use xigua_linalg::add_scaled;
 
@@ -138,7 +138,7 @@ impl<M: Model> Model for VotingModel<M> {
         self.vote == Vote::Probability && self.members.iter().all(Model::gives_probabilities)
     }
 
-    fn notes(&self) -> Vec<String> {
+    fn notes(&self) -> Vec<FitNote> {
         numbered_notes(&self.members).collect()
     }
 

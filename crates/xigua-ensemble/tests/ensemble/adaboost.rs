@@ -1,7 +1,7 @@
 //! AdaBoost.
 
 use xigua_conformance::Suite;
-use xigua_core::{Learner, Model, Seed, Table, Trained};
+use xigua_core::{FitNote, Learner, Model, Seed, Table, Trained};
 use xigua_ensemble::{AdaBoost, AdaBoostModel, RegressionLoss, Staged};
 use xigua_metrics::Metric;
 use xigua_models::Logistic;
@@ -85,7 +85,7 @@ fn stumps_on_xor_give_the_prior_and_a_note() {
     );
     let model = fitted(&stumps(50), &data);
     assert_eq!(answers(&model, data.features()), [0.5; 8]);
-    assert!(model.notes()[0].contains("class frequencies"));
+    assert_eq!(model.notes()[0], FitNote::FirstMemberAtChance);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 use xigua_conformance::Suite;
-use xigua_core::{Dataset, Model};
+use xigua_core::{Dataset, FitNote, Model};
 use xigua_ensemble::{Calibrated, Calibration, Isotonic, Platt};
 use xigua_metrics::Metric;
 use xigua_models::{Baseline, Logistic};
@@ -111,5 +111,5 @@ fn rows_that_cannot_be_split_are_left_uncalibrated_with_a_note() {
     let data = labelled(numbers(&[1.0, 2.0]), "ab").with_groups(vec![7, 7]).unwrap();
     let model = fitted(&Calibrated::new(DecisionTree::default()), &data);
     assert_eq!(answers(&model, data.features()), [1.0, 0.0, 0.0, 1.0]);
-    assert!(model.notes()[0].contains("not calibrated"));
+    assert_eq!(model.notes()[0], FitNote::Uncalibrated);
 }

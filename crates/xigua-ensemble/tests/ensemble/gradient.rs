@@ -1,7 +1,7 @@
 //! Gradient boosting.
 
 use xigua_conformance::Suite;
-use xigua_core::{Column, Dataset, Learner, Model, Seed, Table};
+use xigua_core::{Column, Dataset, FitNote, Learner, Model, Seed, Table};
 use xigua_ensemble::{GradientBoosting, Loss, Staged};
 
 use crate::*;
@@ -61,7 +61,7 @@ fn an_absent_class_gets_probability_zero_and_a_note() {
     let predictions = model.predict(&train.rows()).unwrap();
     assert_eq!(predictions.labels(), [0, 0, 2, 2]);
     assert!((0..4).all(|row| predictions.row(row)[1] == 0.0));
-    assert!(model.notes()[0].contains("no training rows"));
+    assert_eq!(model.notes()[0], FitNote::AbsentClasses);
 }
 
 #[test]
@@ -111,7 +111,7 @@ fn early_stopping_ends_before_the_noise_is_fitted() {
         (regression(generated(1500, 4, noisier)), generated(3000, 5, noisier));
     let long = GradientBoosting { rounds: 300, ..Default::default() };
     let stopped = fitted(&GradientBoosting { early_stopping: Some(10), ..long.clone() }, &data);
-    assert!((3..60).contains(&stopped.stages()) && stopped.notes()[0].contains("stopped early"));
+    assert!((3..60).contains(&stopped.stages()) && stopped.notes()[0] == FitNote::StoppedEarly);
     let error = |model| mean_squared_error(&answers(model, &new), &truth);
     assert!(error(&stopped) < 0.9 * error(&fitted(&long, &data)));
     assert_eq!(stopped.importance().unwrap().ranked()[0].0, 0);

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 use xigua_conformance::Suite;
-use xigua_core::{Dataset, Model, Table};
+use xigua_core::{Dataset, FitNote, Model, Table};
 use xigua_ensemble::{LpBoost, LpBoostModel, Staged};
 use xigua_metrics::Metric;
 use xigua_models::{Baseline, Logistic};
@@ -97,7 +97,7 @@ fn without_a_margin_it_gives_the_class_frequencies_and_says_so() {
     let xor = labelled(features, "abba");
     let model = fitted(&stumps(Some(0.5), 50), &xor);
     assert_close(&answers(&model, xor.features()), &[0.5; 8], 1e-9);
-    assert!(model.notes()[0].contains("no vote with a positive soft margin"));
+    assert_eq!(model.notes()[0], FitNote::NoPositiveMargin);
 
     let deeper = LpBoost::new(DecisionTree::default());
     assert_eq!(score(Metric::Accuracy, &fitted(&deeper, &xor), &xor), 1.0);
@@ -111,7 +111,7 @@ fn the_default_nu_suits_noisy_and_lopsided_classes() {
         let [train, test]: [Dataset; 2] =
             [1, 2].map(|seed| classification(generated(600, seed, target)));
         let model = fitted(&<LpBoost>::default(), &train);
-        assert_eq!(model.notes(), [""; 0]);
+        assert_eq!(model.notes(), []);
         let blind = score(Metric::LogLoss, &fitted(&Baseline::default(), &train), &test);
         assert!(score(Metric::LogLoss, &model, &test) < 0.9 * blind);
     }
@@ -130,5 +130,5 @@ fn by_default_a_very_rare_class_is_ranked_and_keeps_its_frequency() {
 fn an_open_gap_is_reported() {
     let model = fitted(&stumps(Some(0.25), 3), &classification(generated(400, 3, rare_class)));
     assert!(!model.votes()[0].converged && model.votes()[0].rounds[2].gap > 0.01);
-    assert!(model.notes()[0].contains("raise `rounds`"));
+    assert_eq!(model.notes()[0], FitNote::DualityGapOpen);
 }

@@ -1,7 +1,9 @@
 //! Voting and stacking.
 
 use xigua_conformance::Suite;
-use xigua_core::{AnyLearner, CrossPredictions, Dataset, Folds, Learner, Model, Predictions};
+use xigua_core::{
+    AnyLearner, CrossPredictions, Dataset, FitNote, Folds, Learner, Model, Predictions,
+};
 use xigua_core::{Result, Seed, View};
 use xigua_ensemble::{Stacking, Vote, Voting};
 use xigua_metrics::Metric;
@@ -117,7 +119,7 @@ fn a_stack_that_cannot_be_split_averages_and_says_so() {
         vec![AnyLearner::new(Baseline::default()), AnyLearner::new(DecisionTree::default())];
     let model = fitted(&Stacking::new(learners), &data);
     assert_eq!(answers(&model, data.features()), [2.0, 6.0]);
-    assert!(model.notes()[0].contains("averaged"));
+    assert_eq!(model.notes()[0], FitNote::MembersAveraged);
 }
 
 #[test]

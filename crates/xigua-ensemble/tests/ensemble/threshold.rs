@@ -1,7 +1,7 @@
 //! Decisions for a metric or for costs.
 
 use xigua_conformance::Suite;
-use xigua_core::{Dataset, Learner, Model, Predictions, Result, Rows, Seed, View};
+use xigua_core::{Dataset, FitNote, Learner, Model, Predictions, Result, Rows, Seed, View};
 use xigua_ensemble::{Calibrated, Decision, Thresholded};
 use xigua_metrics::{Costs, Metric};
 use xigua_models::{Baseline, Logistic};
@@ -109,7 +109,7 @@ fn without_inner_folds_it_says_how_it_decides() {
     let data = labelled(numbers(&[0.2, 0.7]), "ab").with_groups(vec![0, 0]).unwrap();
     let model = fitted(&Thresholded::new(Echo), &data);
     assert_eq!(model.decision(), &Decision::MostProbable);
-    assert!(model.notes()[0].contains("too few to choose a threshold"));
+    assert_eq!(model.notes()[0], FitNote::NoThreshold { by_cost: false });
 }
 
 #[test]

@@ -87,6 +87,6 @@ fn answer(model: &AnyModel, test: &View<'_>) -> xigua_core::Result<(Predictions,
     let mut notes = model.notes();
     notes.sort_unstable();
     notes.dedup();
-    let notes = notes.into_iter().map(|text| Note { text, splits: 1 }).collect();
+    let notes = notes.into_iter().map(|note| Note { text: note.to_string(), splits: 1 }).collect();
     Ok((predict(model, &test.rows(), test.task())?, notes))
 }

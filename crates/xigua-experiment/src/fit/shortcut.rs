@@ -65,10 +65,12 @@ impl Fitter<'_> {
         first: usize,
         missing: &[Range<usize>],
     ) -> Vec<Piece> {
-        let CrossPredictions { predictions, declined, mut notes } = answer;
+        let CrossPredictions { predictions, declined, notes } = answer;
         if predictions.values().len() != self.view.len() * predictions.width() {
             return Vec::new();
         }
+        let mut notes: Vec<_> =
+            notes.iter().map(|(fold, note)| (*fold, note.to_string())).collect();
         notes.sort_unstable();
         notes.dedup();
         let declined: Vec<usize> = declined.iter().map(|fold| fold.saturating_add(first)).collect();

@@ -108,8 +108,8 @@ fn labelled(
 ) -> Result<Dataset, Cause> {
     let (all, name) = (table.rows(), Column::name(&table.columns()[target]));
     let present: Vec<bool> = match classes {
-        Some(_) => all.codes(target)?.iter().map(|&code| code != MISSING).collect(),
-        None => all.numbers(target)?.iter().map(|value| !value.is_nan()).collect(),
+        Some(_) => all.table().codes(target)?.iter().map(|&code| code != MISSING).collect(),
+        None => all.table().numbers(target)?.iter().map(|value| !value.is_nan()).collect(),
     };
     let kept: Vec<u32> = (0..).zip(present).filter_map(|(row, is)| is.then_some(row)).collect();
     if kept.is_empty() {
@@ -118,12 +118,12 @@ fn labelled(
     let table = table.take(&kept);
     let rows = table.rows();
     let target = match classes {
-        Some(classes) => Target::labels(name, classes, rows.codes(target)?.to_vec())?,
-        None => Target::numbers(name, rows.numbers(target)?.to_vec())?,
+        Some(classes) => Target::labels(name, classes, rows.table().codes(target)?.to_vec())?,
+        None => Target::numbers(name, rows.table().numbers(target)?.to_vec())?,
     };
     let data = Dataset::new(table.clone(), target)?;
     match weight.and_then(|name| table.position(name)) {
-        Some(column) => data.with_weights(rows.numbers(column)?.to_vec()),
+        Some(column) => data.with_weights(rows.table().numbers(column)?.to_vec()),
         None => Ok(data),
     }
 }

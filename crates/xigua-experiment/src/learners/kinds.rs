@@ -167,7 +167,7 @@ impl Model for BuiltInModel {
         self.inner().gives_probabilities()
     }
 
-    fn notes(&self) -> Vec<String> {
+    fn notes(&self) -> Vec<xigua_core::FitNote> {
         self.inner().notes()
     }
 

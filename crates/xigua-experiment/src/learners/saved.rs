@@ -106,7 +106,7 @@ impl SavedModel {
         Description {
             learner: self.learner.clone(),
             schema: schema.clone(),
-            notes: model.notes(),
+            notes: model.notes().iter().map(ToString::to_string).collect(),
             figures: model.figures(Columns { schema, notation: &self.notation }),
         }
     }

@@ -176,7 +176,7 @@ pub(crate) fn by_name<'a>(
 
 fn usual() -> impl Iterator<Item = Metric> {
     let unusual = [Metric::Cost, Metric::AucOneVsOne, Metric::CalibrationError];
-    Metric::ALL.into_iter().filter(move |metric| !unusual.contains(metric))
+    Metric::ALL.iter().copied().filter(move |metric| !unusual.contains(metric))
 }
 
 /// The `cells` of these `rows`, unless one is blank.

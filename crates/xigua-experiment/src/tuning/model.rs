@@ -70,14 +70,19 @@ impl<M: Model> Model for TunedModel<M> {
         self.model.gives_probabilities()
     }
 
-    fn notes(&self) -> Vec<String> {
-        let mut notes = self.model.notes();
+    fn notes(&self) -> Vec<xigua_core::FitNote> {
+        let mut notes: Vec<_> = self.model.notes().iter().map(ToString::to_string).collect();
         // A candidate that is tuned itself has made the rest of the choice.
         let inner = notes.iter().position(|note| choice_in(note).is_some());
         let inner = inner.map(|at| notes.remove(at));
         let choices = [Some(self.chosen()), inner.as_deref().and_then(choice_in)];
         let choice = choices.into_iter().flatten().collect::<Vec<_>>().join(", ");
-        [format!("{CHOSE}{choice}.")].into_iter().chain(self.unscored_note()).chain(notes).collect()
+        [format!("{CHOSE}{choice}.")]
+            .into_iter()
+            .chain(self.unscored_note())
+            .chain(notes)
+            .map(Into::into)
+            .collect()
     }
 
     fn importance(&self) -> Option<Importance> {

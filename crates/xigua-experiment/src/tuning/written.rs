@@ -107,7 +107,8 @@ pub(crate) fn check_nesting(learners: &Value) -> Result<()> {
 
 /// Checks every grid in `value`, and returns the most candidates that nested ones make.
 fn count_candidates(value: &Value) -> Result<usize> {
-    let inner = children(value).try_fold(1, |most, own| Ok(most.max(count_candidates(own)?)))?;
+    let inner =
+        children(value).try_fold(1, |most, own| count_candidates(own).map(|n| most.max(n)))?;
     if value.get("kind").is_none() || value.get("tune").or(value.get("search")).is_none() {
         return Ok(inner);
     }
@@ -130,7 +131,7 @@ fn fill_search(value: &mut Value, scoring: &Scoring) -> Result<bool> {
         _ => Vec::new(),
     };
     let inside =
-        inside.into_iter().try_fold(false, |any, own| Ok(any | fill_search(own, scoring)?));
+        inside.into_iter().try_fold(false, |any, own| fill_search(own, scoring).map(|it| any | it));
     let Some(learner) = value.as_table_mut().filter(|own| own.contains_key("tune")) else {
         return inside;
     };

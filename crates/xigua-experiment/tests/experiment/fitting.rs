@@ -151,7 +151,7 @@ impl Learner for Hasty {
         Some(CrossPredictions {
             predictions: Predictions::numbers(folds.of_row().iter().map(value).collect()),
             declined: vec![1],
-            notes: [0, 1, 3].map(|fold| (fold, "It hurried.".to_owned())).into(),
+            notes: [0, 1, 3].map(|fold| (fold, "It hurried.".to_owned().into())).into(),
         })
     }
 }

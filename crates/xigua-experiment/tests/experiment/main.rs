@@ -40,8 +40,8 @@ impl Model for Constant {
         Ok(Predictions::numbers(vec![self.0; rows.len()]))
     }
 
-    fn notes(&self) -> Vec<String> {
-        (self.0 < 0.0).then(|| "It is negative.".to_owned()).into_iter().collect()
+    fn notes(&self) -> Vec<xigua_core::FitNote> {
+        (self.0 < 0.0).then(|| "It is negative.".to_owned().into()).into_iter().collect()
     }
 }
 

@@ -145,11 +145,14 @@ fn a_failed_candidate_is_passed_over_and_an_invalid_one_is_refused() {
         tuned.fit(&data.view(), Seed::new(0))
     };
     let notes = with_first(Error::Fit("no luck".into())).unwrap().notes();
-    assert!(notes[0] == "Tuning chose 5." && notes[1].contains("passed over"), "{notes:?}");
+    assert!(
+        notes[0].to_string() == "Tuning chose 5." && notes[1].to_string().contains("passed over"),
+        "{notes:?}"
+    );
     assert!(with_first(Error::setting("l2", "is wrong")).is_err());
 
     let lone = constants(&[7.0, 1.0]).fit(&numbers(&[1.0]).view(), Seed::new(0)).unwrap();
-    assert!(lone.chosen() == "7" && lone.notes()[1].contains("the first was taken"));
+    assert!(lone.chosen() == "7" && lone.notes()[1].to_string().contains("the first was taken"));
     let empty = spec("kind = 'random-forest', tune = { trees = [2, 0] }");
     assert!(empty.fit(&data.view(), Seed::new(0)).unwrap_err().to_string().contains("`trees`"));
 }

@@ -133,7 +133,7 @@ impl Problem {
     fn all() -> impl Iterator<Item = (Self, Metric)> {
         let prefixed =
             ["micro-f2", "weighted-precision", "macro-recall", "micro-auc", "weighted-auc"];
-        let metrics = Metric::ALL.into_iter().chain(prefixed.map(|name| name.parse().unwrap()));
+        let metrics = Metric::ALL.iter().copied().chain(prefixed.map(|name| name.parse().unwrap()));
         let problems = move |metric| (0..60).map(move |index| (Self::new(index), metric));
         metrics.flat_map(problems).filter(|(problem, metric)| metric.fits(&problem.task))
     }

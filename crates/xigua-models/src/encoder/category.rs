@@ -67,7 +67,7 @@ impl<'a> Slots<'a> {
             let indices = || category.levels.iter().map(|code| code.wrapping_add(1) as usize);
             let mut of_code = vec![Self::NONE; indices().max().map_or(0, |last| last + 1)];
             indices().zip(group).for_each(|(index, slot)| of_code[index] = slot);
-            Ok(Self { codes: rows.codes(category.column)?, of_code: of_code.into() })
+            Ok(Self { codes: rows.table().codes(category.column)?, of_code: of_code.into() })
         };
         categories.iter().zip(Category::groups(categories, first)).map(slots).collect()
     }

@@ -143,7 +143,7 @@ impl Encoder {
     }
 
     pub(crate) fn reader<'a>(&self, rows: &Rows<'a>) -> Result<Reader<'a>> {
-        let number = |number: &Number| Ok((rows.numbers(number.column)?, number.affine()));
+        let number = |number: &Number| Ok((rows.table().numbers(number.column)?, number.affine()));
         Ok(Reader {
             constant: f64::from(self.centred),
             numbers: self.numbers.iter().map(number).collect::<Result<_>>()?,

@@ -6,7 +6,7 @@ mod offset;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use xigua_core::{CrossPredictions, Folds};
+use xigua_core::{CrossPredictions, FitNote, Folds};
 use xigua_core::{Error, Learner, Model, Predictions, Result, Rows, Schema, Seed, Task, View};
 
 pub(crate) use self::deviance::Deviance;
@@ -253,14 +253,9 @@ impl Model for GlmModel {
         Ok(self.positive.map(both).unwrap_or_else(|| Predictions::numbers(means)))
     }
 
-    fn notes(&self) -> Vec<String> {
-        let constant = "The training rows all have one target, which is always predicted.";
-        let notes = [
-            self.constant.map(|_| constant.to_owned()),
-            self.convergence.note(),
-            self.linear.note(),
-        ];
-        notes.into_iter().flatten().collect()
+    fn notes(&self) -> Vec<FitNote> {
+        let constant = self.constant.map(|_| FitNote::ConstantTarget);
+        [constant, self.convergence.note(), self.linear.note()].into_iter().flatten().collect()
     }
 
     fn validate(&self, schema: &Schema) -> Result<()> {

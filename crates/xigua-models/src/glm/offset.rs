@@ -39,7 +39,7 @@ impl Offsets {
         let mut sums = Vec::new();
         for (column, is_exposure) in [(self.offset, false), (self.exposure, true)] {
             let Some(column) = column else { continue };
-            let cells = rows.numbers(column)?;
+            let cells = rows.table().numbers(column)?;
             let mut values: Vec<f64> = rows.ids().iter().map(|&id| cells[id as usize]).collect();
             if is_exposure {
                 xigua_linalg::ln(&mut values);

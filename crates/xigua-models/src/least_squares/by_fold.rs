@@ -30,7 +30,7 @@ pub(super) fn predict(folds: &Folds<'_>, models: &[Option<&Linear>]) -> Vec<f64>
     let columns = maps
         .iter()
         .enumerate()
-        .filter_map(|(column, maps)| Some((rows.numbers(column).ok()?, maps.as_deref()?)));
+        .filter_map(|(column, maps)| Some((rows.table().numbers(column).ok()?, maps.as_deref()?)));
     let columns: Vec<_> = columns.collect();
     let has_levels = levels.iter().any(|(_, categories)| !categories.is_empty());
 

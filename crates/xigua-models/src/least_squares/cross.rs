@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use rayon::prelude::*;
-use xigua_core::{Cells, Folds, View};
+use xigua_core::{Cells, FitNote, Folds, View};
 use xigua_linalg::{ChosenMaps, Panel};
 
 use super::deal::Deal;
@@ -28,12 +28,12 @@ const STRETCH_CELLS: usize = 50_000;
 pub(super) struct Path {
     pub(super) values: Vec<f64>,
     pub(super) declined: Vec<usize>,
-    pub(super) notes: Vec<(usize, String)>,
+    pub(super) notes: Vec<(usize, FitNote)>,
 }
 
 impl Path {
     /// Records a fold's outcome: its note if it has a model.
-    pub(super) fn record(&mut self, fold: usize, outcome: Option<Option<String>>) {
+    pub(super) fn record(&mut self, fold: usize, outcome: Option<Option<FitNote>>) {
         match outcome {
             Some(note) => self.notes.extend(note.map(|note| (fold, note))),
             None => self.declined.push(fold),

@@ -11,7 +11,9 @@ mod stable;
 mod variables;
 
 use serde::{Deserialize, Serialize};
-use xigua_core::{CrossPredictions, Error, Folds, Learner, Model, Predictions, Result, Rows};
+use xigua_core::{
+    CrossPredictions, Error, FitNote, Folds, Learner, Model, Predictions, Result, Rows,
+};
 use xigua_core::{Schema, Seed, Task, Truth, View};
 
 use self::deal::Batch;
@@ -173,7 +175,7 @@ impl Model for LeastSquaresModel {
         Ok(Predictions::numbers(values))
     }
 
-    fn notes(&self) -> Vec<String> {
+    fn notes(&self) -> Vec<FitNote> {
         self.linear.note().into_iter().chain(self.convergence.and_then(Convergence::note)).collect()
     }
 

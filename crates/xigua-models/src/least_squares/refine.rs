@@ -13,7 +13,7 @@ pub(super) fn refine(solution: &mut Solution, train: &View<'_>, target: &[f64]) 
     let Solution { linear, factor, .. } = solution;
     let numbers = &linear.encoder.numbers;
     let columns: Vec<&[f64]> =
-        numbers.iter().map(|own| train.rows().numbers(own.column)).collect::<Result<_>>()?;
+        numbers.iter().map(|own| train.table().numbers(own.column)).collect::<Result<_>>()?;
     let complete = |cells: &&[f64]| train.ids().iter().all(|&id| !cells[id as usize].is_nan());
     let applies = linear.encoder.categories.is_empty() && linear.rank == Some(numbers.len());
     if !applies || !columns.iter().all(complete) {

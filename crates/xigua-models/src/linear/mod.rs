@@ -4,7 +4,7 @@ mod coefficients;
 mod gauge;
 
 use serde::{Deserialize, Serialize};
-use xigua_core::{Error, Result, Rows, Schema};
+use xigua_core::{Error, FitNote, Result, Rows, Schema};
 use xigua_linalg::{Panel, Triangular};
 
 pub use self::coefficients::{Coefficient, Term};
@@ -137,15 +137,10 @@ impl Linear {
     }
 
     /// Says so if the columns depend on each other in more ways than the levels of categories must.
-    pub(crate) fn note(&self) -> Option<String> {
+    pub(crate) fn note(&self) -> Option<FitNote> {
         let sums = self.encoder.categories.len().saturating_sub(usize::from(!self.encoder.centred));
         let full = self.encoder.width().saturating_sub(sums);
-        self.rank.filter(|&rank| rank < full).map(|rank| {
-            format!(
-                "The features are linearly dependent (rank {rank} of {full}): of the coefficients \
-                 that fit equally well, these are the smallest."
-            )
-        })
+        self.rank.filter(|&rank| rank < full).map(|rank| FitNote::RankDeficient { rank, full })
     }
 
     pub(crate) fn validate(&self, schema: &Schema, outputs: usize) -> Result<()> {

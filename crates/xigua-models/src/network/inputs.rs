@@ -30,7 +30,7 @@ impl Encoding {
         let survey = LazyCell::new(|| Survey::new(train));
         for number in &mut encoder.numbers[dense..] {
             let name = train.table().columns()[number.column].name();
-            let shrink = survey.spread(name, rows.numbers(number.column)?)?.1.sqrt();
+            let shrink = survey.spread(name, rows.table().numbers(number.column)?)?.1.sqrt();
             (number.factor, number.blank) = (number.factor * shrink, number.blank * shrink);
         }
         Ok(Self { encoder, dense })

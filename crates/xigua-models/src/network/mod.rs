@@ -93,8 +93,13 @@ impl Learner for NeuralNetwork {
         let examples = |view: &View<'_>| Examples::new(view, &encoding, &output);
         let (fitted, held_back) = (examples(&fitted)?, held_back.as_ref().map(examples));
         let start = Network::random(&encoding, &units, &output.start(train), seed.named("start"));
-        let (network, training) =
-            self.descend(start, &fitted, held_back.transpose()?.as_ref(), seed.named("order"));
+        let (network, training) = self.descend(
+            start,
+            &fitted,
+            held_back.transpose()?.as_ref(),
+            seed.named("order"),
+            train,
+        )?;
         Ok(NeuralNetworkModel::new(encoding, &network, output, training))
     }
 }

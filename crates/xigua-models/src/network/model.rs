@@ -1,7 +1,7 @@
 //! A trained network.
 
 use serde::{Deserialize, Serialize};
-use xigua_core::{Error, Model, Predictions, Result, Rows, Schema};
+use xigua_core::{Error, FitNote, Model, Predictions, Result, Rows, Schema};
 use xigua_linalg::Block;
 
 use super::Training;
@@ -79,10 +79,13 @@ impl Model for NeuralNetworkModel {
         Ok(Predictions::new(self.output.classes(), values))
     }
 
-    fn notes(&self) -> Vec<String> {
-        let absent = (self.output.lacks_classes() && !self.output.is_certain())
-            .then_some("Some classes are absent from the training rows, and get probability 0.");
-        absent.into_iter().chain(self.training.note()).map(str::to_owned).collect()
+    fn notes(&self) -> Vec<FitNote> {
+        let lacks_classes = self.output.lacks_classes() && !self.output.is_certain();
+        lacks_classes
+            .then_some(FitNote::AbsentClasses)
+            .into_iter()
+            .chain(self.training.note())
+            .collect()
     }
 
     fn validate(&self, schema: &Schema) -> Result<()> {

@@ -1,7 +1,7 @@
 //! The epochs, and when they end.
 
 use serde::{Deserialize, Serialize};
-use xigua_core::{Result, Seed, View};
+use xigua_core::{FitNote, Result, Seed, View};
 use xigua_linalg::Panel;
 
 use super::NeuralNetwork;
@@ -40,18 +40,14 @@ pub struct Training {
 }
 
 impl Training {
-    pub(super) fn note(self) -> Option<&'static str> {
-        Some(match self.ending {
-            Ending::OneTarget => {
-                "The training rows have one target only, which is always predicted."
-            }
-            Ending::Diverged => {
-                "Training diverged, and was cut short. A lower learning_rate helps."
-            }
-            _ if self.kept == 0 => "No epoch beat a constant prediction, which is used instead.",
-            Ending::EpochLimit => "The network was still improving when its epochs ran out.",
-            Ending::StoppedEarly | Ending::AllEpochs => return None,
-        })
+    pub(super) fn note(self) -> Option<FitNote> {
+        match self.ending {
+            Ending::OneTarget => Some(FitNote::ConstantTarget),
+            Ending::Diverged => Some(FitNote::Diverged),
+            _ if self.kept == 0 => Some(FitNote::NoEpochImproved),
+            Ending::EpochLimit => Some(FitNote::EpochLimit),
+            Ending::StoppedEarly | Ending::AllEpochs => None,
+        }
     }
 }
 
@@ -118,17 +114,18 @@ impl NeuralNetwork {
         fitted: &Examples<'_>,
         held_back: Option<&Examples<'_>>,
         seed: Seed,
-    ) -> (Network, Training) {
+        train: &View<'_>,
+    ) -> Result<(Network, Training)> {
         let (constant, scratch) = (network.constant(), &mut Scratch::default());
         if fitted.output.is_certain() {
-            return (constant, Training { ending: Ending::OneTarget, epochs: 0, kept: 0 });
+            return Ok((constant, Training { ending: Ending::OneTarget, epochs: 0, kept: 0 }));
         }
-        let (kept, training) = self.run_epochs(network, fitted, held_back, seed, scratch);
+        let (kept, training) = self.run_epochs(network, fitted, held_back, seed, train, scratch)?;
         let judge = held_back.unwrap_or(fitted);
         if training.kept > 0 && judge.loss(&kept, scratch) < judge.loss(&constant, scratch) {
-            return (kept, training);
+            return Ok((kept, training));
         }
-        (constant, Training { kept: 0, ..training })
+        Ok((constant, Training { kept: 0, ..training }))
     }
 
     fn run_epochs(
@@ -137,12 +134,14 @@ impl NeuralNetwork {
         fitted: &Examples<'_>,
         held_back: Option<&Examples<'_>>,
         seed: Seed,
+        train: &View<'_>,
         scratch: &mut Scratch,
-    ) -> (Network, Training) {
+    ) -> Result<(Network, Training)> {
         let mut descent = Descent::new(&network, self.learning_rate, self.l2 / fitted.weight);
         let (mut order, mut rng) = (fitted.positions(), seed.rng());
         let (mut best, mut least, mut kept) = (network.zeros(), f64::INFINITY, 0);
         for epochs in 1..=self.epochs {
+            train.check_cancelled()?;
             rng.shuffle(&mut order);
             let mut loss = 0.0;
             for batch in even_batches(&order, self.batch_size) {
@@ -151,18 +150,18 @@ impl NeuralNetwork {
                 descent.step(&mut network, &mut scratch.pass);
             }
             if !(loss.is_finite() && network.is_finite()) {
-                return (best, Training { ending: Ending::Diverged, epochs, kept });
+                return Ok((best, Training { ending: Ending::Diverged, epochs, kept }));
             }
             let checked = held_back.map(|rows| rows.loss(&network, scratch));
             if checked.is_none_or(|loss| loss < least) {
                 best.set_copy(&network);
                 (least, kept) = (checked.unwrap_or(least), epochs);
             } else if epochs - kept >= self.early_stopping {
-                return (best, Training { ending: Ending::StoppedEarly, epochs, kept });
+                return Ok((best, Training { ending: Ending::StoppedEarly, epochs, kept }));
             }
         }
         let ending = if held_back.is_some() { Ending::EpochLimit } else { Ending::AllEpochs };
-        (best, Training { ending, epochs: self.epochs, kept })
+        Ok((best, Training { ending, epochs: self.epochs, kept }))
     }
 }
 

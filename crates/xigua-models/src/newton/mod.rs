@@ -13,7 +13,7 @@ mod shape;
 mod start;
 
 use serde::{Deserialize, Serialize};
-use xigua_core::{Result, View};
+use xigua_core::{FitNote, Result, View};
 use xigua_linalg::{Panel, Triangular};
 
 use self::descent::minimise;
@@ -47,17 +47,13 @@ pub struct Convergence {
 }
 
 impl Convergence {
-    pub(crate) fn note(self) -> Option<String> {
-        let problem = match self.stop {
-            Stop::Converged => return None,
-            Stop::Separated => {
-                "The rows are separated: the features fit some of them perfectly, so coefficients \
-                 would grow without bound and their sizes mean nothing"
-            }
-            Stop::Stalled => "The fit did not converge: no step improved it further",
-            Stop::StepLimit => "The fit did not converge within its limit of steps",
-        };
-        Some(format!("{problem}. A larger l2 helps."))
+    pub(crate) fn note(self) -> Option<FitNote> {
+        match self.stop {
+            Stop::Converged => None,
+            Stop::Separated => Some(FitNote::Separated),
+            Stop::Stalled => Some(FitNote::Stalled),
+            Stop::StepLimit => Some(FitNote::StepLimit),
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Small inputs with known answers, each of a kind that has tripped similar software.
 
-use xigua_core::{Column, Dataset, Folds, Learner, Model, Table, Target};
+use xigua_core::{Column, Dataset, FitNote, Folds, Learner, Model, Table, Target};
 use xigua_models::{Baseline, Coefficient, Family, Glm, LeastSquares, Link, Logistic, Stop};
 
 use crate::support::{SEED, Shape, assert_close, dataset, numbers, regression, train};
@@ -17,7 +17,10 @@ fn estimates(table: &[Coefficient]) -> Vec<f64> {
 fn from_first(learner: impl Learner, data: &Dataset, rows: u32) -> (Vec<f64>, String) {
     let train = data.view().select(&(0..rows).collect::<Vec<_>>()).unwrap();
     let model = learner.fit(&train, SEED).unwrap();
-    (model.predict(&data.features().rows()).unwrap().into_values(), model.notes().concat())
+    (
+        model.predict(&data.features().rows()).unwrap().into_values(),
+        model.notes().iter().map(ToString::to_string).collect(),
+    )
 }
 
 fn refusal(learner: impl Learner, data: &Dataset) -> String {
@@ -49,7 +52,7 @@ fn dependent_columns_share_their_slope_and_are_reported() {
     let table = trained.model().coefficients(trained.schema()).unwrap();
     assert_close(&estimates(&table), &[-10.0, 1.0, 1.0], 1e-12);
     assert!(table.iter().all(|line| line.standard_error.is_none()));
-    assert!(trained.model().notes()[0].contains("rank 1 of 2"));
+    assert_eq!(trained.model().notes()[0], FitNote::RankDeficient { rank: 1, full: 2 });
 }
 
 #[test]
@@ -140,7 +143,7 @@ fn separation_is_found_in_tables_of_any_shape() {
     let shape = Shape { rows: 4000, numbers: 3, classes: 2, ..Shape::default() };
     let rare_levels = Shape { levels: &[300], rows: 1500, ..shape };
     let long = Shape { levels: &[2], rows: 20_000, ..shape }.generate();
-    let second = long.features().rows().codes(3).unwrap().iter().enumerate();
+    let second = long.features().codes(3).unwrap().iter().enumerate();
     let labels = second.map(|(row, &code)| code == 1 && row % 3 == 0);
     let long = long.with_target(Target::classes("y", labels).unwrap()).unwrap();
     assert_eq!(train(&Logistic { l2: 0.0 }, &long).model().convergence().stop, Stop::Separated);

@@ -46,9 +46,9 @@ fn from_the_same_start_it_equals_scikit_learn() {
     assert_close(&[found.inertia, silhouette], &[expected.inertia, expected.silhouette], 1e-6);
     let centres = found.model.centres().unwrap();
     for (column, means) in expected.means.iter().enumerate() {
-        assert_close(centres.rows().numbers(column).unwrap(), means, 1e-6);
+        assert_close(centres.numbers(column).unwrap(), means, 1e-6);
     }
-    assert_eq!(centres.rows().codes(2).unwrap(), expected.commonest);
+    assert_eq!(centres.codes(2).unwrap(), expected.commonest);
 }
 
 #[test]
@@ -140,7 +140,7 @@ fn a_weight_is_so_many_copies() {
     let found = exact(2).fit(&rows, Some(&[3.0, 1.0, 0.0, 1.0, 2.0]), SEED).unwrap();
     let copies = exact(2).fit(&rows.take(&[0, 0, 0, 1, 3, 4, 4]), None, SEED).unwrap();
     assert_eq!(found.labels, [0, 0, 1, 1, 1]);
-    assert_close(found.model.centres().unwrap().rows().numbers(0).unwrap(), &[0.25, 9.0], 1e-6);
+    assert_close(found.model.centres().unwrap().numbers(0).unwrap(), &[0.25, 9.0], 1e-6);
     assert_close(&[found.inertia], &[copies.inertia], 1e-6);
 }
 
@@ -149,11 +149,7 @@ fn a_heavy_row_that_leaves_a_cluster_takes_no_digits_with_it() {
     let (rows, weights) = (table(&[&[-1.0, 0.0, 4.0, 10.0, 11.0]]), [1e18, 1e18, 1.0, 1e18, 1e18]);
     let start = table(&[&[-6.0, 5.0, 16.0]]);
     let found = exact(3).fit_from(&rows, Some(&weights), &start).unwrap();
-    assert_close(
-        found.model.centres().unwrap().rows().numbers(0).unwrap(),
-        &[-0.5, 4.0, 10.5],
-        1e-6,
-    );
+    assert_close(found.model.centres().unwrap().numbers(0).unwrap(), &[-0.5, 4.0, 10.5], 1e-6);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! The neural network.
 
 use xigua_conformance::Suite;
-use xigua_core::{Dataset, Error, Learner, Model, Seed, Target, Truth};
+use xigua_core::{Dataset, Error, FitNote, Learner, Model, Seed, Target, Truth};
 use xigua_models::{Baseline, Ending, NeuralNetwork, Training};
 
 use crate::support::{SEED, Shape, assert_close, coded, dataset, regression, train};
@@ -98,7 +98,7 @@ fn early_stopping_keeps_the_best_epoch() {
 
     let shorter = NeuralNetwork { epochs: kept, ..learner.clone() };
     assert_eq!(predictions(&shorter, &data), predictions(&learner, &data));
-    assert!(train(&shorter, &data).model().notes()[0].contains("still improving"));
+    assert_eq!(train(&shorter, &data).model().notes()[0], FitNote::EpochLimit);
 }
 
 #[test]
@@ -120,7 +120,7 @@ fn steps_that_run_away_leave_the_baseline_and_a_note() {
         let data = Shape { rows: 60, numbers: 3, classes, ..Shape::default() }.generate();
         let learner = NeuralNetwork { learning_rate, epochs: 5, ..small() };
         assert_close(&predictions(&learner, &data), &predictions(&Baseline {}, &data), 1e-6);
-        assert!(train(&learner, &data).model().notes()[0].contains(word));
+        assert!(train(&learner, &data).model().notes()[0].to_string().contains(word));
     }
 }
 

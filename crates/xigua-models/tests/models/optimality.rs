@@ -102,7 +102,7 @@ fn unpenalised_least_squares_is_the_limit_of_ridge() {
 fn least_squares_fits_very_many_levels_without_a_penalty() {
     let data = SHAPES[3].generate();
     let trained = train(&LeastSquares::default(), &data);
-    assert_eq!(trained.model().notes(), [""; 0]);
+    assert_eq!(trained.model().notes(), []);
     let table = trained.model().coefficients(trained.schema()).unwrap();
     assert_flat(&gradient(&data, trained.model(), &table, 0.0), SHAPES[3]);
 }

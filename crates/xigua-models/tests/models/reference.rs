@@ -115,7 +115,7 @@ fn logistic_inference_equals_statsmodels() {
         assert_inference(&table, case);
         assert_close(&[table[1].odds_ratio.unwrap()], &[case.estimates[1].exp()], 1e-7);
         assert_eq!(table.last().unwrap().class.as_deref(), Some(last));
-        assert_eq!(model.notes(), [""; 0]);
+        assert_eq!(model.notes(), []);
     }
 }
 

@@ -136,8 +136,8 @@ impl Trees {
 
     fn sources<'a>(&self, rows: &Rows<'a>) -> Result<Vec<Source<'a>>> {
         let source = |input: &Input| match input.is_category {
-            true => rows.codes(input.column).map(Source::Codes),
-            false => rows.numbers(input.column).map(Source::Numbers),
+            true => rows.table().codes(input.column).map(Source::Codes),
+            false => rows.table().numbers(input.column).map(Source::Numbers),
         };
         self.inputs.iter().map(source).collect()
     }

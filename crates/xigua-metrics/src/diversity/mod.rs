@@ -2,16 +2,14 @@
 
 mod ambiguity;
 mod classes;
-mod ensemble;
 
 use serde::Serialize;
 use xigua_core::{Predictions, Truth};
-use xigua_metrics::Undefined;
 
 pub use self::ambiguity::Ambiguity;
 pub use self::classes::{Agreement, ClassDiversity, KappaError, Pair};
-pub use self::ensemble::Ensemble;
-use crate::weights::shares;
+use crate::Undefined;
+use crate::undefined::require;
 
 /// How some members' predictions of the same rows differ.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -55,6 +53,11 @@ fn checked_shares(weights: Option<&[f64]>, count: usize) -> Result<Vec<f64>, Und
         _ if count == 0 => Err(Undefined::NoRows),
         None => Ok(vec![1.0 / count as f64; count]),
         Some(weights) if weights.len() != count => Err(Undefined::LengthMismatch),
-        Some(weights) => shares(weights).ok_or(Undefined::InvalidWeight),
+        Some(weights) => {
+            let total: f64 = weights.iter().sum();
+            let valid = total > 0.0 && total.is_finite() && weights.iter().all(|&w| w >= 0.0);
+            require(valid, Undefined::InvalidWeight)?;
+            Ok(weights.iter().map(|weight| weight / total).collect())
+        }
     }
 }

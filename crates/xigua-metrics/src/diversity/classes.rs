@@ -2,9 +2,9 @@
 
 use rayon::prelude::*;
 use serde::Serialize;
-use xigua_metrics::{Confusion, Score, Undefined, error_rate};
 
 use super::checked_shares;
+use crate::{Confusion, Score, Undefined, error_rate};
 
 /// How far two lists of labels agree.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -83,7 +83,7 @@ pub struct KappaError {
 /// The diversity of members that predict classes.
 ///
 /// ```
-/// use xigua_ensemble::ClassDiversity;
+/// use xigua_metrics::ClassDiversity;
 ///
 /// let diversity = ClassDiversity::new(&[0, 0, 1, 1], &[[0, 0, 1, 1], [0, 1, 0, 1]], None)?;
 /// assert_eq!(diversity.pairs[0].labels.disagreement, 0.5);

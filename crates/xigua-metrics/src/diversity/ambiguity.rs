@@ -1,16 +1,15 @@
 //! The error-ambiguity decomposition.
 
 use serde::Serialize;
-use xigua_linalg::add_scaled;
-use xigua_metrics::{Score, Undefined, mse};
 
 use super::checked_shares;
+use crate::{Score, Undefined, mse};
 
 /// The squared error of a weighted mean is its members' mean error less their ambiguity (Krogh and
 /// Vedelsby, 1995). Each of the three is worked out from its own definition.
 ///
 /// ```
-/// let parts = xigua_ensemble::Ambiguity::new(&[0.0], &[[3.0], [-1.0]], None, None)?;
+/// let parts = xigua_metrics::Ambiguity::new(&[0.0], &[[3.0], [-1.0]], None, None)?;
 /// assert_eq!((parts.ensemble_error, parts.member_error, parts.ambiguity), (1.0, 5.0, 4.0));
 /// # Ok::<(), xigua_metrics::Undefined>(())
 /// ```
@@ -36,12 +35,14 @@ impl Ambiguity {
         let shares = checked_shares(member_weights, members.len())?;
         let members = || members.iter().map(AsRef::as_ref).zip(shares.iter().copied());
         let distance_from = |target: &[f64]| -> Score {
-            members().map(|(own, share)| Ok(share * mse(target, own, row_weights)?)).sum()
+            members().map(|(member, share)| Ok(share * mse(target, member, row_weights)?)).sum()
         };
         // This comes first, as it checks the lengths.
         let member_error = distance_from(truth)?;
         let mut mean = vec![0.0; truth.len()];
-        members().for_each(|(own, share)| add_scaled(&mut mean, share, own));
+        for (member, share) in members() {
+            mean.iter_mut().zip(member).for_each(|(sum, value)| *sum += share * value);
+        }
         let ensemble_error = mse(truth, &mean, row_weights)?;
         Ok(Self { ensemble_error, member_error, ambiguity: distance_from(&mean)? })
     }

@@ -1,8 +1,8 @@
 //! The members of each kind of ensemble, seen one by one.
 
 use xigua_core::{Error, Model, Predictions, Result, Rows, View};
+use xigua_metrics::Diversity;
 
-use super::Diversity;
 use crate::{AdaBoostModel, BaggedModel, RandomForestModel, StackingModel, Staged, VotingModel};
 
 /// A model whose members each answer the whole question.

@@ -1,0 +1,87 @@
+//! Pieces of the messages that every crate writes.
+
+use std::fmt::Display;
+
+/// `text` with its control characters escaped, so that a terminal shows them and obeys none.
+///
+/// ```
+/// assert_eq!(xigua_core::text::printable("西瓜\x1b[2J"), "西瓜\\u{1b}[2J");
+/// ```
+pub fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        let reorders = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if c.is_control() || reorders {
+            shown.extend(c.escape_default());
+        } else {
+            shown.push(c);
+        }
+    }
+    shown
+}
+
+/// A `message` as a command line shows it. A remedy names its setting as a key with `=` in
+/// backticks, and that becomes the setting's flag.
+///
+/// ```
+/// use xigua_core::text::with_flags;
+///
+/// assert_eq!(with_flags("give `date_order=dmy`"), "give --date-order dmy");
+/// assert_eq!(with_flags("name it in `drop=`, or raise `l2`"), "name it in --drop, or raise `l2`");
+/// ```
+pub fn with_flags(message: &str) -> String {
+    fn setting(text: &str) -> Option<(&str, &str, &str)> {
+        let (key, rest) = text.strip_prefix('`')?.split_once('=')?;
+        let is_key = !key.is_empty() && key.chars().all(|c| c.is_ascii_lowercase() || c == '_');
+        rest.split_once('`').filter(|_| is_key).map(|(value, rest)| (key, value, rest))
+    }
+    let (mut shown, mut rest) = (String::new(), message);
+    while let Some(start) = rest.find('`') {
+        shown += &rest[..start];
+        match setting(&rest[start..]) {
+            Some((key, value, after)) => {
+                shown += format!("--{} {value}", key.replace('_', "-")).trim_end();
+                rest = after;
+            }
+            None => (shown, rest) = (shown + "`", &rest[start + 1..]),
+        }
+    }
+    shown + rest
+}
+
+/// A cell in quotes, cut short if it is long.
+pub fn quoted(cell: &str) -> String {
+    match cell.char_indices().nth(40) {
+        Some((end, _)) => format!("\"{}...\"", &cell[..end]),
+        None => format!("\"{cell}\""),
+    }
+}
+
+/// A column's name for a sentence, where a bare number would not be understood.
+pub fn column_name(name: &str) -> String {
+    let is_number = name.bytes().all(|byte| byte.is_ascii_digit());
+    if is_number { format!("Column {name}") } else { name.to_owned() }
+}
+
+/// A whole number with thousands separators.
+pub fn grouped(number: usize) -> String {
+    match number {
+        0..1000 => number.to_string(),
+        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+    }
+}
+
+/// `1 row` or `2,000 rows`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
+}
+
+/// The first `most` items between commas, and the number of the others.
+pub fn list(items: impl IntoIterator<Item = impl Display>, most: usize) -> String {
+    let mut items = items.into_iter();
+    let shown: Vec<String> = items.by_ref().take(most).map(|item| item.to_string()).collect();
+    match items.count() {
+        0 => shown.join(", "),
+        others => format!("{} and {} more", shown.join(", "), grouped(others)),
+    }
+}
