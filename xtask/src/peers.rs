@@ -61,7 +61,7 @@ pub(crate) fn time_prediction(args: &[OsString]) -> Outcome {
     };
     let model = SavedModel::load(model)?;
     let (schema, options) = (model.trained.schema(), ReadOptions::default());
-    let rows = xigua_io::read_for(Path::new(table), schema, &model.notation, &options, None)?;
+    let rows = xigua_io::read_for(Path::new(table), schema, &model.parse_settings, &options, None)?;
     print_times(repeats, || model.trained.predict(&rows.table))
 }
 

@@ -1,6 +1,7 @@
 //! The `xigua` command: its arguments, progress and exit codes. The work is done by other crates.
 
 mod commands;
+mod messages;
 mod output;
 mod panics;
 

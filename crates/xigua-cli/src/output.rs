@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, ErrorKind, Write};
 use std::process::ExitCode;
 
 use serde::Serialize;
-use xigua_experiment::Error;
+use xigua_core::Error;
 use xigua_report::terminal;
 
 pub(crate) type Outcome = Result<(), Failure>;
@@ -70,6 +70,6 @@ pub(crate) fn remark(lines: &impl Display) {
     let _ = io::stderr().write_all(terminal::message(lines).as_bytes());
 }
 
-pub(crate) fn notes(notes: &[String]) {
+pub(crate) fn notes(notes: &[impl Display]) {
     notes.iter().for_each(|note| remark(&format_args!("note: {note}\n")));
 }

@@ -6,7 +6,7 @@ use std::backtrace::{Backtrace, BacktraceStatus};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use xigua_experiment::Error;
+use xigua_core::Error;
 
 use crate::output::Outcome;
 

@@ -1,5 +1,6 @@
 //! Pieces of the messages that every crate writes.
 
+use std::borrow::Borrow;
 use std::fmt::Display;
 
 /// `text` with its control characters escaped, so that a terminal shows them and obeys none.
@@ -84,4 +85,24 @@ pub fn list(items: impl IntoIterator<Item = impl Display>, most: usize) -> Strin
         0 => shown.join(", "),
         others => format!("{} and {} more", shown.join(", "), grouped(others)),
     }
+}
+
+/// Items as in a sentence: `a`, `a and b`, `a, b and c`.
+pub fn listed(items: &[impl Borrow<str>]) -> String {
+    match items {
+        [most @ .., last] if !most.is_empty() => {
+            format!("{} and {}", most.join(", "), last.borrow())
+        }
+        _ => items.concat(),
+    }
+}
+
+/// `value` to this many significant digits. Large numbers keep all their whole digits.
+pub fn significant(value: f64, digits: i32) -> String {
+    let magnitude = if value == 0.0 { 0 } else { value.abs().log10().floor() as i32 };
+    if !(-4..6).contains(&magnitude) {
+        return format!("{value:.*e}", (digits - 1) as usize);
+    }
+    let decimals = (digits - 1 - magnitude).max(0) as usize;
+    format!("{:.decimals$}", value + 0.0)
 }

@@ -161,6 +161,14 @@ impl<'a> View<'a> {
         Ok(Self { ids, weights, ..self.clone() })
     }
 
+    /// About this many of its `rows`, evenly spaced.
+    #[must_use]
+    pub fn thinned(&self, rows: usize) -> Self {
+        let few = rows.clamp(1, self.len());
+        let positions: Vec<u32> = (0..few).map(|nth| (nth * self.len() / few) as u32).collect();
+        self.select(&positions).expect("the positions ascend within the view")
+    }
+
     /// The same rows with these weights in place of their own, less those of weight 0.
     ///
     /// # Errors

@@ -1,4 +1,4 @@
-//! Experiments: which learner to ship, how good it will be, and whether its lead is real.
+//! xigua's own learners behind one type, experiments and plans that compare them, and saved models.
 //!
 //! An [`Experiment`] goes from a dataset in memory to an [`Answer`]:
 //!
@@ -13,61 +13,35 @@
 //!     .protocol(Protocol::k_fold(5, 2))
 //!     .run()?;
 //! assert_eq!(answer.findings.winner.lead, Lead::Real);
-//! # Ok::<(), xigua_experiment::Error>(())
+//! # Ok::<(), xigua_core::Error>(())
 //! ```
 //!
-//! It does so in stages, each of which gives plain data to the next:
-//!
-//! | Stage | Gives |
-//! |---|---|
-//! | [`Experiment::ready`] | a [`Design`]: the rows and their splits |
-//! | [`Ready::fit`] | a [`Run`]: each learner's predictions |
-//! | [`Run::score`] | [`Scores`]: each metric on each split |
-//! | [`Run::judge`] | [`Findings`]: intervals, tests and the winner |
-//! | [`Ready::refit`] | the winner, fitted on all rows |
-//!
-//! On top of that, a [`Job`] carries out a [`Plan`] and fills a [`RunFolder`], whose
-//! [`SavedModel`] predicts new files. A report draws the [`evidence`], and any [`diagnosis`].
-//! A [`Study`] carries out a plan of several tables, or one in [`Shard`]s.
+//! The comparing and judging is the work of [`xigua_eval`], whose [`Evaluation`] can be had from
+//! [`Experiment::prepare`] and taken a stage at a time. A [`Plan`] describes an experiment on a
+//! file, and a [`SavedModel`] predicts new ones.
 
-mod design;
+mod catalogue;
+mod complexity;
 pub mod diagnosis;
-mod diversity;
-mod error;
-pub mod evidence;
 mod experiment;
-mod findings;
-mod fit;
-mod folder;
-mod job;
-mod judge;
-mod learners;
-mod outside;
+#[doc(hidden)]
+pub mod files;
+mod learner;
 mod plan;
-mod run;
-mod score;
-mod study;
-mod timings;
+mod saved;
+mod summary;
+mod toml_reader;
 mod tuning;
 
-pub use design::Design;
-pub use diversity::LearnerDiversity;
-pub use error::{Error, Result};
-use experiment::Entry;
-pub use experiment::{Answer, Experiment, Ready};
-pub use findings::{Comparison, DataSummary, Findings, Gap, Lead, LearnerFindings, Method, Note};
-pub use findings::{Outcome, Score, SplitSummary, Winner};
-pub use fit::{Progress, Shard};
-pub use folder::RunFolder;
-pub use job::{Estimate, Finished, Job, TestScores};
-pub use learners::{BuiltIn, BuiltInModel, Description, Figures};
-pub use learners::{LearnerSpec, Predicted, SavedModel};
-pub use outside::{OutsideColumns, OutsideScores, ScoreTable};
-pub use plan::{DataPlan, Flags, Plan, Source};
-pub use run::{Fits, Piece, Run};
-pub use score::{Scores, Scoring};
-pub use study::{Slurm, Standings, Study, Submitted, TableResult};
-pub use timings::Timings;
-pub use tuning::{
-    Scale, Search, SearchMethod, Steps, Trial, Tunable, Tune, Tuned, TunedModel, Validation,
-};
+pub use catalogue::{BuiltIn, BuiltInModel, LearnerSpec, Targets};
+pub use experiment::{Answer, Experiment};
+pub use files::FileError;
+pub use plan::flags::Flags;
+pub use plan::source::{DataPlan, Source};
+pub use plan::{Plan, PlanError};
+pub use saved::{Description, Predicted, SavedModel};
+pub use tuning::search::{Search, SearchMethod, Tune};
+pub use tuning::steps::{Scale, Steps};
+pub use xigua_core::{Error, Result};
+pub use xigua_eval::{Evaluation, Findings, Lead, Outcome, Run, Scoring, evidence};
+pub use xigua_eval::{Tunable, Tuned, Validation};

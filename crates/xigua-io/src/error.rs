@@ -2,7 +2,8 @@
 
 use std::fmt::{self, Display};
 
-use crate::printable;
+use xigua_core::Source;
+use xigua_core::text::printable;
 
 /// A result whose error is usually this crate's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -24,12 +25,13 @@ pub enum ErrorKind {
 }
 
 /// Why a table was refused. The message names the file, the line and the remedy.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
     kind: ErrorKind,
     file: Option<String>,
     line: Option<u64>,
     problem: String,
+    source: Option<Source>,
 }
 
 impl Error {
@@ -44,7 +46,7 @@ impl Error {
     }
 
     fn new(kind: ErrorKind, problem: impl Display) -> Self {
-        Self { kind, file: None, line: None, problem: problem.to_string() }
+        Self { kind, file: None, line: None, problem: problem.to_string(), source: None }
     }
 
     pub(crate) fn malformed(problem: impl Display) -> Self {
@@ -89,6 +91,18 @@ impl Display for Error {
     }
 }
 
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        self.source.as_ref().map(Source::get)
+    }
+}
+
+impl From<Error> for xigua_core::Error {
+    fn from(error: Error) -> Self {
+        Self::Read(error.into())
+    }
+}
+
 impl From<xigua_core::Error> for Error {
     fn from(error: xigua_core::Error) -> Self {
         Self::settings(error)
@@ -97,6 +111,7 @@ impl From<xigua_core::Error> for Error {
 
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
-        Self::new(ErrorKind::Io, format_args!("cannot be read: {error}"))
+        let problem = format!("cannot be read: {error}");
+        Self { source: Some(error.into()), ..Self::new(ErrorKind::Io, problem) }
     }
 }

@@ -39,11 +39,11 @@ mod load;
 mod options;
 mod predict;
 mod sheet;
-mod wording;
 
 pub use error::{Error, ErrorKind, Result};
-pub use load::{DataSettings, Duplicates, Features, Loaded, load, rare_classes};
+pub use load::{DataSettings, Features, Loaded, load};
 pub use options::{DateOrder, Decimal, Delimiter, Format, ReadOptions, TaskKind};
-pub use predict::{NewRows, Notation, read_for};
-pub use sheet::{Account, ColumnAccount, ColumnKind, Form, Sheet};
-pub use wording::printable;
+pub use predict::{NewRows, ParseSettings, read_for};
+pub use sheet::{ColumnKind, ColumnReport, FileFormat, ReadReport, Sheet};
+pub use xigua_audit::DataNote;
+pub use xigua_core::Duplicates;

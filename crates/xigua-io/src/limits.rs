@@ -1,7 +1,7 @@
 //! How large a table may be. Past a limit it is refused before the memory is taken.
 
-use crate::wording::grouped;
 use crate::{Error, Result};
+use xigua_core::text::grouped;
 
 /// Rows of a table.
 pub const ROWS: usize = 100_000_000;

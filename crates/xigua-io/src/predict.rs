@@ -11,17 +11,18 @@ use crate::cells::date;
 use crate::cells::spelling::Names;
 use crate::formats::Expected;
 use crate::sheet::{DateStyle, Typed, Wanted};
-use crate::wording::count;
-use crate::{Error, ReadOptions, Result, Sheet, printable};
+use crate::{Error, ReadOptions, Result, Sheet};
+use xigua_core::text::count;
+use xigua_core::text::printable;
 
 /// What a [`Schema`] does not say of the file that a model was fitted on: which numbers were
 /// dates, what counted as missing, and where the columns stood if they had no names.
 ///
-/// Save [`Loaded::notation`](crate::Loaded::notation) with the model. The default suits a model
+/// Save [`Loaded::parse_settings`](crate::Loaded::parse_settings) with the model. The default suits a model
 /// of a dataset that was built in memory.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Notation {
+pub struct ParseSettings {
     dates: BTreeMap<String, DateStyle>,
     missing: Vec<String>,
     /// The columns in which a cell that was no number counted as missing.
@@ -36,7 +37,7 @@ struct Places {
     target: usize,
 }
 
-impl Notation {
+impl ParseSettings {
     /// A `value` of `column` as a date, such as `2024-05-31`; `None` unless the column held dates.
     pub fn date(&self, column: &str, value: f64) -> Option<String> {
         self.dates.get(column).and_then(|_| date::text_of(value))
@@ -82,7 +83,7 @@ pub struct NewRows {
 /// let training = Bundled::Penguins.load(&Default::default())?;
 /// let path = concat!(env!("CARGO_MANIFEST_DIR"), "/data/penguins.csv");
 /// let schema = training.dataset.schema();
-/// let new = xigua_io::read_for(path, &schema, &training.notation, &Default::default(), None)?;
+/// let new = xigua_io::read_for(path, &schema, &training.parse_settings, &Default::default(), None)?;
 /// assert_eq!((new.table.len(), new.unseen.len()), (344, 0));
 /// # Ok::<(), xigua_io::Error>(())
 /// ```
@@ -92,19 +93,22 @@ pub struct NewRows {
 pub fn read_for(
     path: impl AsRef<Path>,
     schema: &Schema,
-    notation: &Notation,
+    parse_settings: &ParseSettings,
     options: &ReadOptions,
     carry: Option<&str>,
 ) -> Result<NewRows> {
     let names: Vec<String> = schema.features.iter().map(|field| field.name.clone()).collect();
-    let expected =
-        Expected { names: &names, headerless: notation.headerless.is_some(), every_row: true };
+    let expected = Expected {
+        names: &names,
+        headerless: parse_settings.headerless.is_some(),
+        every_row: true,
+    };
     let mut options = options.clone();
-    options.missing.extend_from_slice(&notation.missing);
+    options.missing.extend_from_slice(&parse_settings.missing);
     let sheet = Sheet::open_expecting(path.as_ref(), &options, &expected)?;
 
-    let indices = locate(&sheet, &names, notation.headerless)?;
-    let read = |(field, index)| read_field(&sheet, index, field, notation);
+    let indices = locate(&sheet, schema, &names, parse_settings.headerless)?;
+    let read = |(field, index)| read_field(&sheet, index, field, parse_settings);
     let columns: Vec<_> = schema.features.par_iter().zip(indices).map(read).collect();
     let (columns, notes): (Vec<Column>, Vec<Vec<String>>) =
         columns.into_iter().collect::<Result<_>>()?;
@@ -126,7 +130,12 @@ pub fn read_for(
 }
 
 /// The index in `sheet` of each feature.
-fn locate(sheet: &Sheet, features: &[String], headerless: Option<Places>) -> Result<Vec<usize>> {
+fn locate(
+    sheet: &Sheet,
+    schema: &Schema,
+    features: &[String],
+    headerless: Option<Places>,
+) -> Result<Vec<usize>> {
     let names = Names::new(sheet.names());
     let by_name = || {
         features
@@ -134,7 +143,13 @@ fn locate(sheet: &Sheet, features: &[String], headerless: Option<Places>) -> Res
             .map(|name| names.column(name).ok_or_else(|| sheet.no_column(name)))
             .collect()
     };
-    let Some(Places { columns, target }) = headerless else { return by_name() };
+    let Some(Places { columns, target }) = headerless else {
+        if !sheet.form.header {
+            let width = schema.check_unnamed_width(sheet.names().len());
+            width.map_err(|cause| Error::from(cause).in_file(&sheet.file))?;
+        }
+        return by_name();
+    };
     if let (true, Ok(indices)) = (sheet.form.header, by_name()) {
         return Ok(indices);
     }
@@ -167,15 +182,15 @@ fn read_field(
     sheet: &Sheet,
     index: usize,
     field: &Field,
-    notation: &Notation,
+    parse_settings: &ParseSettings,
 ) -> Result<(Column, Vec<String>)> {
     let name = field.name.as_str();
     if field.kind != Kind::Number {
         return Ok((sheet.among(index, field.kind.levels())?.renamed(name), Vec::new()));
     }
     let wanted = Wanted::AsBefore {
-        dates: notation.dates.get(name).copied(),
-        lenient: notation.lenient.contains(name),
+        dates: parse_settings.dates.get(name).copied(),
+        lenient: parse_settings.lenient.contains(name),
     };
     let typed = sheet.typed(index, wanted)?;
     let notes = typed.sentences().collect();

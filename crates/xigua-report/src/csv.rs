@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use rayon::prelude::*;
 use xigua_core::{Predictions, Task, Truth};
-use xigua_experiment::{Design, Run};
+use xigua_eval::{Resampling, Run};
 
 use crate::text::printable_except;
 
@@ -61,7 +61,7 @@ pub fn predictions(
     let answers = Answers::new(task);
     let labels = answers.labels(predictions);
     after_carried(out, carried, &answers.headings, rows, &|line, row| {
-        answers.push(line, labels.get(row), predictions.row(row));
+        answers.push(line, labels.get(row), Some(predictions.row(row)));
     })
 }
 
@@ -111,16 +111,16 @@ fn after_carried(
 ///
 /// # Errors
 /// If `out` fails.
-pub fn splits(out: &mut dyn Write, design: &Design) -> io::Result<()> {
+pub fn splits(out: &mut dyn Write, resampling: &Resampling) -> io::Result<()> {
     writeln!(out, "split,row,role")?;
-    for (index, split) in design.splits().iter().enumerate() {
+    for (index, split) in resampling.splits().iter().enumerate() {
         let prefix = format!("{index},");
         let sides =
             [(&split.train, split.counts.as_ref(), ",train\n"), (&split.test, None, ",test\n")];
         for (rows, counts, role) in sides {
             lines(out, rows.len(), &|line, at| {
                 let mut digits = itoa::Buffer::new();
-                let row = digits.format(design.source_rows()[rows[at] as usize]);
+                let row = digits.format(resampling.source_rows()[rows[at] as usize]);
                 for _ in 0..counts.map_or(1, |counts| counts[at]) {
                     line.extend([&prefix, row, role]);
                 }
@@ -131,37 +131,38 @@ pub fn splits(out: &mut dyn Write, design: &Design) -> io::Result<()> {
 }
 
 /// Writes `learner,split,row,truth,prediction`, then `p_<class>` for each class. A failed fit has
-/// no lines.
+/// no lines, and a model that gave only labels has no probabilities.
 ///
 /// # Errors
 /// If the run's predictions do not match its splits, or `out` fails.
 pub fn test_predictions(out: &mut dyn Write, run: &Run) -> io::Result<()> {
-    let (design, answers) = (&run.design, Answers::new(run.design.task()));
+    let (resampling, answers) = (&run.resampling, Answers::new(run.resampling.task()));
     writeln!(out, "learner,split,row,truth,{}", answers.headings)?;
     for fits in &run.learners {
-        fits.check(design).map_err(io::Error::other)?;
-        let name = field(&fits.name);
+        fits.check(resampling).map_err(io::Error::other)?;
+        let name = field(&fits.info.name);
         for piece in &fits.tests {
             let Ok(predictions) = &piece.outcome else { continue };
             let mut rows = Vec::with_capacity(predictions.len());
             for split in piece.splits.clone() {
                 rows.extend(
-                    design.test_rows(split..split + 1).iter().map(|&row| (split, row as usize)),
+                    resampling.test_rows(split..split + 1).iter().map(|&row| (split, row as usize)),
                 );
             }
             let labels = answers.labels(predictions);
             lines(out, rows.len(), &|line, at| {
                 let ((split, row), mut digits) = (rows[at], itoa::Buffer::new());
                 line.extend([&name, ",", digits.format(split), ","]);
-                line.extend([digits.format(design.source_rows()[row]), ","]);
-                match design.truth() {
+                line.extend([digits.format(resampling.source_rows()[row]), ","]);
+                match resampling.truth() {
                     Truth::Numbers(values) => {
                         line.push_str(zmij::Buffer::new().format(values[row]))
                     }
                     Truth::Labels(labels) => line.push_str(&answers.classes[labels[row] as usize]),
                 }
                 line.push(',');
-                answers.push(line, labels.get(at), predictions.row(at));
+                let values = fits.info.has_probabilities().then(|| predictions.row(at));
+                answers.push(line, labels.get(at), values);
             })?;
         }
     }
@@ -189,12 +190,15 @@ impl Answers {
         if self.classes.is_empty() { Vec::new() } else { predictions.labels() }
     }
 
-    /// Finishes a line.
-    fn push(&self, line: &mut String, label: Option<&u32>, values: &[f64]) {
+    /// Finishes a line. Without `values`, the cells of the probabilities stay empty.
+    fn push(&self, line: &mut String, label: Option<&u32>, values: Option<&[f64]>) {
         if let Some(&label) = label {
             line.extend([&self.classes[label as usize], ","]);
         }
-        for &value in values {
+        if values.is_none() {
+            line.extend(self.classes.iter().map(|_| ","));
+        }
+        for &value in values.unwrap_or_default() {
             line.extend([zmij::Buffer::new().format(value), ","]);
         }
         line.pop();

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use unicode_width::UnicodeWidthStr;
-use xigua_io::printable;
+use xigua_core::text::printable;
 
 /// Rows of cells. Every cell is made [`printable`], and a column with nothing under its heading is
 /// left out.

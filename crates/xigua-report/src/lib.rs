@@ -10,7 +10,7 @@
 //! let answer = Experiment::new(&xigua_io::bundled::watermelons()).run()?;
 //! let text = terminal::answer("melons", &answer.findings).to_string();
 //! assert!(text.starts_with("melons: 17 rows"));
-//! # Ok::<(), xigua_experiment::Error>(())
+//! # Ok::<(), xigua_core::Error>(())
 //! ```
 
 mod chart;

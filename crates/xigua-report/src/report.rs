@@ -1,7 +1,7 @@
 //! A whole report, and its formats.
 
-use xigua_experiment::Standings;
-use xigua_experiment::evidence::{Evidence, Reported};
+use xigua_eval::BenchmarkRanking;
+use xigua_eval::evidence::{Evidence, Reported};
 
 use crate::document::Document;
 use crate::sections;
@@ -16,12 +16,12 @@ use crate::sections;
 /// let report = Report::of_table(&Evidence::new("melons", &answer.findings, &answer.run));
 /// assert!(report.html().contains("<h1>melons</h1>"));
 /// assert!(report.charts().any(|(file, _)| file.ends_with("-roc.svg")));
-/// # Ok::<(), xigua_experiment::Error>(())
+/// # Ok::<(), xigua_core::Error>(())
 /// ```
 pub struct Report(Document);
 
 impl Report {
-    /// The report of a [run folder](xigua_experiment::RunFolder::reported).
+    /// The report of a run folder.
     pub fn new(reported: &Reported) -> Self {
         match reported {
             Reported::Table(evidence) => Self::of_table(evidence),
@@ -35,7 +35,7 @@ impl Report {
     }
 
     /// The report of learners ranked over several tables.
-    pub fn of_tables(standings: &Standings) -> Self {
+    pub fn of_tables(standings: &BenchmarkRanking) -> Self {
         Self(sections::of_tables(standings))
     }
 
@@ -60,7 +60,7 @@ impl Report {
     }
 }
 
-/// The [`Renderer`](xigua_experiment::evidence::Renderer) of `report.html`.
+/// The [`Renderer`](xigua_eval::evidence::Renderer) of `report.html`.
 pub fn html(reported: &Reported) -> String {
     Report::new(reported).html()
 }

@@ -2,7 +2,7 @@
 
 use std::borrow::Borrow;
 
-use xigua_io::printable;
+use xigua_core::text::{count, listed, printable};
 
 /// As [`printable`], but leaves the `kept` characters as they are.
 pub(crate) fn printable_except(text: &str, kept: &[char]) -> String {
@@ -13,29 +13,9 @@ pub(crate) fn printable_except(text: &str, kept: &[char]) -> String {
     text.split_inclusive(kept).map(shown).collect()
 }
 
-/// A whole number with commas between its thousands.
-pub(crate) fn count(number: usize) -> String {
-    thousands(&number.to_string())
-}
-
-/// A number of things, such as `1 row` or `7,043 rows`.
-pub(crate) fn counted(number: usize, thing: &str) -> String {
-    format!("{} {thing}{}", count(number), if number == 1 { "" } else { "s" })
-}
-
 pub(crate) fn thousands(digits: &str) -> String {
     let groups = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy);
     groups.collect::<Vec<_>>().join(",")
-}
-
-/// `value` to this many significant digits. Large numbers keep all their whole digits.
-pub(crate) fn significant(value: f64, digits: i32) -> String {
-    let magnitude = if value == 0.0 { 0 } else { value.abs().log10().floor() as i32 };
-    if !(-4..6).contains(&magnitude) {
-        return format!("{value:.*e}", (digits - 1) as usize);
-    }
-    let decimals = (digits - 1 - magnitude).max(0) as usize;
-    format!("{:.decimals$}", value + 0.0)
 }
 
 /// A p-value.
@@ -47,21 +27,11 @@ pub(crate) fn p_value(p: f64) -> String {
     }
 }
 
-/// Items as in a sentence: `a`, `a and b`, `a, b and c`.
-pub(crate) fn listed(items: &[impl Borrow<str>]) -> String {
-    match items {
-        [most @ .., last] if !most.is_empty() => {
-            format!("{} and {}", most.join(", "), last.borrow())
-        }
-        _ => items.concat(),
-    }
-}
-
 /// As [`listed`], but of many items it names only the first three.
 pub(crate) fn some_of(items: &[impl Borrow<str>]) -> String {
     match items.split_at_checked(3) {
         Some((named, others @ [_, _, _, ..])) => {
-            format!("{} and {}", named.join(", "), counted(others.len(), "other"))
+            format!("{} and {}", named.join(", "), count(others.len(), "other"))
         }
         _ => listed(items),
     }
@@ -69,6 +39,8 @@ pub(crate) fn some_of(items: &[impl Borrow<str>]) -> String {
 
 #[cfg(test)]
 mod tests {
+    use xigua_core::text::{grouped, significant};
+
     use super::*;
 
     #[test]
@@ -83,7 +55,7 @@ mod tests {
     fn numbers_are_short_at_any_size() {
         let shown = [0.0, -0.012_345_6, 1.5, 69_012.7, 4.8e9, 3e-7].map(|x| significant(x, 4));
         assert_eq!(shown, ["0.000", "-0.01235", "1.500", "69013", "4.800e9", "3.000e-7"]);
-        assert_eq!([1, 999, 1_234_567].map(count), ["1", "999", "1,234,567"]);
+        assert_eq!([1, 999, 1_234_567].map(grouped), ["1", "999", "1,234,567"]);
         assert_eq!([0.0004, 0.0474, 0.34].map(p_value), ["<.001", "0.047", "0.34"]);
     }
 }

@@ -1,33 +1,25 @@
 //! The sentences that every form of report shares. They are not yet escaped for any.
 
-use xigua_core::Seed;
-use xigua_experiment::{DataSummary, Findings, Lead, LearnerFindings, Outcome, Winner};
+use xigua_core::text::{count, grouped, listed, significant, with_flags};
+use xigua_core::{Note, Seed};
+use xigua_eval::{DataSummary, Findings, Lead, LearnerFindings, Outcome, Winner};
 use xigua_metrics::Metric;
 use xigua_stats::Ranking;
 
-use crate::text::{count, counted, listed, p_value, significant};
+use crate::text::p_value;
 
 /// How many of one learner's notes are shown.
 const NOTES_SHOWN: usize = 4;
 
-/// A metric's name in a sentence or a heading.
-pub(crate) fn metric_name(metric: Metric) -> String {
-    let name = metric.to_string();
-    let word = |word: &str| {
-        let is_f_score = word.starts_with('f');
-        match matches!(word, "auc" | "mse" | "rmse" | "mae" | "r2" | "mcc") || is_f_score {
-            true => word.to_uppercase(),
-            false => word.to_owned(),
-        }
-    };
-    name.split('-').map(word).collect::<Vec<_>>().join("-")
+/// The sentence of a note.
+pub(crate) fn note(note: &impl Note) -> String {
+    with_flags(&note.to_string())
 }
 
 /// A score, or a difference of scores.
 pub(crate) fn score(metric: Metric, value: f64) -> String {
-    let has_units = matches!(metric, Metric::Mse | Metric::Rmse | Metric::Mae | Metric::Cost);
     match value.abs() {
-        size if has_units || size >= 100.0 => significant(value, 4),
+        size if metric.definition().has_units || size >= 100.0 => significant(value, 4),
         ..0.0005 => "0.000".to_owned(),
         _ => format!("{value:.3}"),
     }
@@ -42,11 +34,6 @@ pub(crate) fn interval(metric: Metric, [low, high]: [f64; 2]) -> String {
 }
 
 /// The table and how it was divided.
-pub(crate) fn setting(table: &str, data: &DataSummary, protocol: &str, seed: Seed) -> String {
-    format!("{table}: {}", summary(data, protocol, seed))
-}
-
-/// The [`setting`] without the table's name.
 pub(crate) fn summary(data: &DataSummary, protocol: &str, seed: Seed) -> String {
     let positive = || {
         let (positive, classes) = (data.positive.as_ref()?, data.classes.as_ref()?);
@@ -56,10 +43,10 @@ pub(crate) fn summary(data: &DataSummary, protocol: &str, seed: Seed) -> String 
         Some(format!("Positive class \"{positive}\" ({percent:.1}%)"))
     };
     let target = positive().unwrap_or_else(|| match &data.classes {
-        Some(classes) => format!("{} classes of \"{}\"", count(classes.len()), data.target),
+        Some(classes) => format!("{} classes of \"{}\"", grouped(classes.len()), data.target),
         None => format!("Regression of \"{}\"", data.target),
     });
-    let (rows, features) = (counted(data.rows, "row"), counted(data.features.len(), "feature"));
+    let (rows, features) = (count(data.rows, "row"), count(data.features.len(), "feature"));
     format!("{rows}, {features}. {target}. {}, seed {}.", capitalised(protocol), seed.value())
 }
 
@@ -73,7 +60,7 @@ pub(crate) fn expectation(findings: &Findings, metric: Metric) -> String {
     let winner = &findings.winner;
     let level = if winner.rough.is_some() { "roughly" } else { "95%:" };
     let range = winner.interval.map(|ends| format!(" ({level} {})", interval(metric, ends)));
-    let (name, expected) = (metric_name(metric), score(metric, winner.expected));
+    let (name, expected) = (metric.label(), score(metric, winner.expected));
     let allowance = with_luck(winner, metric).map_or("", |_| ", allowing for the luck of the pick");
     format!("{name} {expected} on new data{}{allowance}", range.unwrap_or_default())
 }
@@ -96,8 +83,11 @@ pub(crate) fn lead(findings: &Findings, list: fn(&[String]) -> String) -> (&'sta
         Lead::NotShown => ("Not shown", format!("{rivals} could be as good.")),
         Lead::Unopposed => ("No rival", "there is no other learner to compare it with.".to_owned()),
         Lead::Untested => {
-            let reason = pairs.iter().find_map(|pair| pair.reason.as_deref());
-            ("Not tested", format!("{}.", reason.unwrap_or("no test fits these splits")))
+            let reason = pairs.iter().find_map(|pair| pair.reason.as_ref());
+            (
+                "Not tested",
+                reason.map_or("no test fits these splits.".to_owned(), |why| format!("{why}.")),
+            )
         }
     }
 }
@@ -121,13 +111,13 @@ pub(crate) fn tallied_choices(learner: &LearnerFindings, most: usize) -> Vec<(St
     alike.sort_by_key(|own| std::cmp::Reverse(own.len()));
     let (shown, others) = alike.split_at(alike.len().min(most));
     let rest = others.iter().map(|own| own.len()).sum();
-    let rest = (rest > 0).then(|| (counted(others.len(), "other"), rest));
+    let rest = (rest > 0).then(|| (count(others.len(), "other"), rest));
     shown.iter().map(|own| (own[0].to_owned(), own.len())).chain(rest).collect()
 }
 
 /// The same in a sentence.
 pub(crate) fn choices(learner: &LearnerFindings) -> Option<String> {
-    let part = |(what, splits)| format!("{what} on {}", counted(splits, "split"));
+    let part = |(what, splits)| format!("{what} on {}", count(splits, "split"));
     let parts: Vec<String> = tallied_choices(learner, NOTES_SHOWN).into_iter().map(part).collect();
     (!parts.is_empty()).then(|| format!("{} chose {}.", learner.name, parts.join("; ")))
 }
@@ -136,21 +126,21 @@ pub(crate) fn choices(learner: &LearnerFindings) -> Option<String> {
 pub(crate) fn test_scores(findings: &Findings) -> Option<String> {
     let test = findings.test.as_ref()?;
     let shown = |&metric: &Metric| {
-        let (key, name) = (metric.to_string(), metric_name(metric));
-        match test.undefined.get(&key) {
+        let (key, name) = (metric.to_string(), metric.label());
+        match test.values.undefined.get(&key) {
             Some(reason) => Some(format!("no {name} ({reason})")),
-            None => Some(format!("{name} {}", score(metric, (*test.metrics.get(&key)?)?))),
+            None => Some(format!("{name} {}", score(metric, (*test.values.metrics.get(&key)?)?))),
         }
     };
     let scores = findings.metrics.iter().filter_map(shown).collect::<Vec<_>>().join(", ");
-    let sentence = format!("{scores} for {} on {}.", test.learner, counted(test.rows, "row"));
-    Some([&[sentence], &test.notes[..]].concat().join(" "))
+    let sentence = format!("{scores} for {} on {}.", test.learner, count(test.rows, "row"));
+    Some([sentence].into_iter().chain(test.notes.iter().map(note)).collect::<Vec<_>>().join(" "))
 }
 
 /// What the figures of one learner do not show.
 pub(crate) fn remarks(findings: &Findings, learner: &LearnerFindings) -> Vec<String> {
-    let (name, all) = (&learner.name, count(findings.splits.count));
-    let on = |splits: usize| format!("on {} of {all} splits", count(splits));
+    let (name, all) = (&learner.name, grouped(findings.splits.count));
+    let on = |splits: usize| format!("on {} of {all} splits", grouped(splits));
     let mut remarks = Vec::new();
     if let Some(failure) = &learner.failure {
         remarks.push(format!("{name} failed {}: {}", on(failure.splits), failure.reason));
@@ -159,7 +149,7 @@ pub(crate) fn remarks(findings: &Findings, learner: &LearnerFindings) -> Vec<Str
         let Some(own) = learner.score(&metric) else { continue };
         remarks.extend(own.undefined.iter().map(|gap| {
             let place = if own.pooled { String::new() } else { format!(" {}", on(gap.splits)) };
-            format!("{name} has no {}{place}: {}.", metric_name(metric), gap.reason)
+            format!("{name} has no {}{place}: {}.", metric.label(), gap.reason)
         }));
     }
     let pair = findings.comparison(&findings.winner.name, name);
@@ -168,17 +158,17 @@ pub(crate) fn remarks(findings: &Findings, learner: &LearnerFindings) -> Vec<Str
         remarks.push(format!("{name} is not tested against the leader: {reason}."));
     }
     let notes = learner.notes.iter().take(NOTES_SHOWN);
-    remarks.extend(notes.map(|note| format!("{name}, {}: {}", on(note.splits), note.text)));
+    remarks.extend(notes.map(|said| format!("{name}, {}: {}", on(said.splits), note(&said.note))));
     if let more @ 1.. = learner.notes.len().saturating_sub(NOTES_SHOWN) {
-        remarks.push(format!("{name} has {} in result.json.", counted(more, "more note")));
+        remarks.push(format!("{name} has {} in result.json.", count(more, "more note")));
     }
     remarks
 }
 
 /// Whether learners differ over several data sets.
 pub(crate) fn whether_they_differ(ranking: &Ranking) -> String {
-    let learners = counted(ranking.order.len(), "learner");
-    let (data_sets, level) = (counted(ranking.data_sets, "data set"), ranking.alpha * 100.0);
+    let learners = count(ranking.order.len(), "learner");
+    let (data_sets, level) = (count(ranking.data_sets, "data set"), ranking.alpha * 100.0);
     let answer = if ranking.friedman.significant { "differ" } else { "are not shown to differ" };
     format!("{learners} over {data_sets}: they {answer} at the {level}% level.")
 }

@@ -27,7 +27,7 @@
 //! - the splits depend only on the population, the protocol and the seed: not on the platform,
 //!   the order in which they are asked for, or the numbers that name groups and strata.
 //!
-//! [`Protocol`] lists what each adds. A learner that divides its own training rows calls
+//! [`Protocol`] lists what each adds, and [`PredefinedSplits`] takes splits of your own. A learner that divides its own training rows calls
 //! [`inner_folds`] or [`inner_hold_out`], which choose the protocol that fits those rows.
 
 mod blocks;
@@ -35,6 +35,7 @@ mod buckets;
 mod groups;
 mod inner;
 mod population;
+mod predefined;
 mod protocol;
 mod scheme;
 mod settings;
@@ -44,6 +45,7 @@ mod strata;
 
 pub use inner::{ThreeWay, inner_folds, inner_hold_out, three_way};
 pub use population::Population;
+pub use predefined::PredefinedSplits;
 pub use protocol::Protocol;
 pub use settings::{ProtocolKind, ProtocolSettings};
 pub use split::Split;

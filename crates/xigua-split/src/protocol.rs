@@ -77,6 +77,18 @@ pub enum Protocol {
         /// distinct times allow; with two classes, fewer if that puts both in every test block.
         folds: Option<usize>,
     },
+    /// The splits were [given](crate::PredefinedSplits), and so cannot be made from this alone.
+    Predefined,
+}
+
+/// What callers may rely on, so that none has to tell the protocols apart.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Properties {
+    pub(crate) is_partition: bool,
+    pub(crate) is_stratified: bool,
+    pub(crate) is_ordered: bool,
+    pub(crate) is_pooled: bool,
+    pub(crate) supports_inference: bool,
 }
 
 impl Protocol {
@@ -94,7 +106,20 @@ impl Protocol {
             Self::LeaveOneOut => ProtocolKind::LeaveOneOut,
             Self::Bootstrap { .. } => ProtocolKind::Bootstrap,
             Self::Forward { .. } => ProtocolKind::Forward,
+            Self::Predefined => ProtocolKind::Predefined,
         }
+    }
+
+    pub(crate) fn properties(self) -> Properties {
+        let (is_partition, is_stratified, is_ordered, is_pooled, supports_inference) = match self {
+            Self::KFold { shuffle, .. } => (true, shuffle, false, false, true),
+            Self::HoldOut { .. } => (false, true, false, false, true),
+            Self::OrderedHoldOut { .. } | Self::Forward { .. } => (false, false, true, false, true),
+            Self::LeaveOneOut => (true, false, false, true, false),
+            Self::Bootstrap { .. } => (false, false, false, false, false),
+            Self::Predefined => (false, false, false, false, true),
+        };
+        Properties { is_partition, is_stratified, is_ordered, is_pooled, supports_inference }
     }
 
     /// The splits of a population. None is made until it is asked for.
@@ -131,32 +156,40 @@ impl Default for Protocol {
     }
 }
 
+impl Protocol {
+    /// A few words for a report, with any `adjective` and its space before the noun.
+    pub(crate) fn words(self, adjective: &str) -> String {
+        let count = |folds: Option<usize>| folds.unwrap_or(DEFAULT_FOLDS);
+        let some = |count: usize, noun: &str| {
+            format!("{count} {adjective}{noun}{}", if count == 1 { "" } else { "s" })
+        };
+        let percent = |fraction: f64| (fraction * 1e6).round() / 1e4;
+        match self {
+            Self::KFold { folds, shuffle: false, .. } => {
+                some(count(folds), "fold") + " in row order"
+            }
+            Self::KFold { folds, repeats: 1, .. } => some(count(folds), "fold"),
+            Self::KFold { folds, repeats, .. } => {
+                format!("{repeats} x {}", some(count(folds), "fold"))
+            }
+            Self::HoldOut { test_fraction, repeats } => {
+                format!("{} of {}%", some(repeats, "hold-out"), percent(test_fraction))
+            }
+            Self::OrderedHoldOut { test_fraction } => {
+                format!("a hold-out of the last {}%", percent(test_fraction))
+            }
+            Self::LeaveOneOut => "leave-one-out".to_owned(),
+            Self::Bootstrap { repeats } => some(repeats, "bootstrap sample"),
+            Self::Forward { folds } => some(count(folds), "forward split"),
+            Self::Predefined => "predefined splits".to_owned(),
+        }
+    }
+}
+
 impl fmt::Display for Protocol {
     /// A few words for a report, such as "10 x 5 folds".
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let count = |folds: Option<usize>| folds.unwrap_or(DEFAULT_FOLDS);
-        let plural = |count: usize| if count == 1 { "" } else { "s" };
-        let percent = |fraction: f64| (fraction * 1e6).round() / 1e4;
-        match *self {
-            Self::KFold { folds, shuffle: false, .. } => {
-                write!(f, "{} folds in row order", count(folds))
-            }
-            Self::KFold { folds, repeats: 1, .. } => write!(f, "{} folds", count(folds)),
-            Self::KFold { folds, repeats, .. } => write!(f, "{repeats} x {} folds", count(folds)),
-            Self::HoldOut { test_fraction, repeats } => {
-                write!(f, "{repeats} hold-out{} of {}%", plural(repeats), percent(test_fraction))
-            }
-            Self::OrderedHoldOut { test_fraction } => {
-                write!(f, "a hold-out of the last {}%", percent(test_fraction))
-            }
-            Self::LeaveOneOut => f.write_str("leave-one-out"),
-            Self::Bootstrap { repeats } => {
-                write!(f, "{repeats} bootstrap sample{}", plural(repeats))
-            }
-            Self::Forward { folds } => {
-                write!(f, "{} forward split{}", count(folds), plural(count(folds)))
-            }
-        }
+        f.write_str(&self.words(""))
     }
 }
 

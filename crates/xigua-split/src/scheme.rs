@@ -6,6 +6,7 @@ mod forward;
 mod hold_out;
 mod k_fold;
 mod leave_one_out;
+pub(crate) mod predefined;
 
 use std::fmt::Debug;
 use std::sync::Arc;
@@ -14,7 +15,7 @@ use xigua_core::{Error, Result, Seed};
 
 use crate::groups::Groups;
 use crate::strata::Strata;
-use crate::{Population, Protocol, ProtocolSettings, Split};
+use crate::{Population, PredefinedSplits, Protocol, ProtocolSettings, Split};
 
 /// A protocol bound to a population. Callers pass only indices that are in range.
 pub(crate) trait Scheme: Debug + Send + Sync {
@@ -43,11 +44,15 @@ pub(crate) trait Scheme: Debug + Send + Sync {
 
     /// Whether each repeat tests every row once, after training on all the other folds.
     fn is_partition(&self) -> bool {
-        matches!(self.protocol(), Protocol::KFold { .. } | Protocol::LeaveOneOut)
+        self.protocol().properties().is_partition
     }
 
     /// Each row's fold, if this [is a partition](Self::is_partition).
     fn partition(&self, _repeat: usize) -> Option<Vec<u32>> {
+        None
+    }
+
+    fn predefined(&self) -> Option<&PredefinedSplits> {
         None
     }
 }
@@ -86,6 +91,10 @@ pub(crate) fn build(
                 timeline.folds_with_both(population.strata(), most)
             })?;
             Arc::new(timeline.forward(folds))
+        }
+        Protocol::Predefined => {
+            let problem = "is predefined, which needs splits: name a column of fold numbers in `fold_column=`";
+            return Err(Error::setting("protocol", problem));
         }
     })
 }

@@ -25,6 +25,8 @@ pub enum ProtocolKind {
     Bootstrap,
     /// [`Protocol::Forward`].
     Forward,
+    /// [`Protocol::Predefined`].
+    Predefined,
 }
 
 impl fmt::Display for ProtocolKind {
@@ -110,6 +112,7 @@ impl ProtocolSettings {
             ProtocolKind::LeaveOneOut => Protocol::LeaveOneOut,
             ProtocolKind::Bootstrap => Protocol::Bootstrap { repeats },
             ProtocolKind::Forward => Protocol::Forward { folds },
+            ProtocolKind::Predefined => Protocol::Predefined,
         }
     }
 }
@@ -127,7 +130,7 @@ impl From<Protocol> for ProtocolSettings {
             Protocol::OrderedHoldOut { test_fraction } => {
                 Self { test_fraction: Some(test_fraction), ..bare }
             }
-            Protocol::LeaveOneOut => bare,
+            Protocol::LeaveOneOut | Protocol::Predefined => bare,
             Protocol::Bootstrap { repeats } => Self { repeats: Some(repeats), ..bare },
             Protocol::Forward { folds } => Self { folds, ..bare },
         }

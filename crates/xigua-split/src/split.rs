@@ -1,5 +1,6 @@
 //! One division of the rows.
 
+use serde::{Deserialize, Serialize};
 use xigua_core::{Result, View};
 
 use crate::buckets::positions_where;
@@ -18,7 +19,7 @@ use crate::buckets::positions_where;
 /// assert_eq!(test.target_numbers()?, [20.0]);
 /// # Ok::<(), xigua_core::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Split {
     /// The training rows, each listed once.
     pub train: Vec<u32>,

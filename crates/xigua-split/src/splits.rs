@@ -5,8 +5,10 @@ use std::sync::Arc;
 use xigua_core::{Result, Seed};
 
 use crate::buckets::{positions_where, renumber, tally};
+use crate::protocol::Properties;
+use crate::scheme::predefined::Predefined;
 use crate::scheme::{self, Scheme};
-use crate::{Population, Protocol, Split};
+use crate::{Population, PredefinedSplits, Protocol, Split};
 
 /// Numbered splits, from [`Protocol::splits`]. Any thread can make any of them, in any order, at a
 /// cost proportional to the rows. Clones share their memory.
@@ -26,6 +28,7 @@ use crate::{Population, Protocol, Split};
 pub struct Splits {
     scheme: Arc<dyn Scheme>,
     rows: usize,
+    properties: Properties,
 }
 
 /// A class that some splits lack on one side, from [`Splits::shortfalls`].
@@ -49,7 +52,58 @@ impl Splits {
     ) -> Result<Self> {
         population.check()?;
         let scheme = scheme::build(protocol, most_folds, population, seed)?;
-        Ok(Self { scheme, rows: population.rows() })
+        let mut properties = protocol.properties();
+        properties.is_stratified &= population.strata().is_some();
+        Ok(Self { scheme, rows: population.rows(), properties })
+    }
+
+    pub(crate) fn of_given(given: PredefinedSplits, population: &Population) -> Result<Self> {
+        let (rows, properties) = (population.rows(), Protocol::Predefined.properties());
+        let mut splits = Self { scheme: Arc::new(Predefined::new(given, rows)?), rows, properties };
+        splits.properties.is_ordered = population.times().is_some_and(|times| {
+            splits.iter().all(|Split { train, test, .. }| {
+                let last = train.iter().map(|&row| times[row as usize]).fold(f64::MIN, f64::max);
+                test.iter().all(|&row| last < times[row as usize])
+            })
+        });
+        Ok(splits)
+    }
+
+    /// The splits as they were given, if they were.
+    pub fn predefined(&self) -> Option<&PredefinedSplits> {
+        self.scheme.predefined()
+    }
+
+    /// Whether each repeat tests every row once, after training on all the other folds.
+    pub fn is_partition(&self) -> bool {
+        self.scheme.is_partition()
+    }
+
+    /// Whether every split tests on later rows than it trains on.
+    pub fn is_ordered(&self) -> bool {
+        self.properties.is_ordered
+    }
+
+    /// Whether the test sets are too small to score one by one, as under leave-one-out.
+    pub fn is_pooled(&self) -> bool {
+        self.properties.is_pooled
+    }
+
+    /// Whether their scores can give intervals and tests. Leave-one-out and the bootstrap give
+    /// only means.
+    pub fn supports_inference(&self) -> bool {
+        self.properties.supports_inference
+    }
+
+    /// A few words for a report, such as "10 x 5 stratified folds".
+    pub fn description(&self) -> String {
+        match self.protocol() {
+            Protocol::LeaveOneOut if self.len() < self.rows => "leave-one-group-out".to_owned(),
+            Protocol::Predefined => xigua_core::text::count(self.len(), "predefined split"),
+            protocol => {
+                protocol.words(if self.properties.is_stratified { "stratified " } else { "" })
+            }
+        }
     }
 
     /// The protocol, with its number of folds filled in. It gives the same splits again.
@@ -100,7 +154,7 @@ impl Splits {
     }
 
     /// Each row's fold in one repeat, as [`xigua_core::Folds`] takes it. `None` if there is no such
-    /// repeat, or the protocol is neither k-fold nor leave-one-out.
+    /// repeat, or the splits are no [partition](Self::is_partition).
     pub fn partition(&self, repeat: usize) -> Option<Vec<u32>> {
         (repeat < self.repeats()).then(|| self.scheme.partition(repeat))?
     }

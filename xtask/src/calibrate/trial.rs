@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use xigua_core::{Learner, Seed};
-use xigua_experiment::{Design, Experiment, Findings, Outcome, Result, Run, Scoring};
+use xigua_core::{Learner, Result, Seed};
+use xigua_eval::{Caveat, Findings, FitOptions, Outcome, Resampling, Run, Scoring};
+use xigua_experiment::Experiment;
 use xigua_metrics::Metric;
 use xigua_stats::{holm, paired_corrected_t};
 
@@ -59,23 +60,22 @@ pub(super) fn run(scenario: &Scenario, seed: Seed) -> Result<Vec<Trial>> {
         |metric| Scoring { metrics: vec![metric], training_scores: false, ..Default::default() };
     let experiment = Experiment::new(&data).protocol(scenario.protocol).seed(seed);
     let experiment = experiment.scoring(scoring(scenario.metrics[0]));
-    let ready = (0..=equals)
+    let evaluation = (0..=equals)
         .map(|at| scenario.learner(at))
         .fold(experiment, Experiment::learner)
-        .ready()?;
-    let mut run = ready.unfitted();
-    ready.fit(&mut run, &|_| {})?;
-    ready.fit_companion(&mut run, &|_| {})?;
+        .prepare()?;
+    let mut run = evaluation.empty_run();
+    evaluation.fit(&mut run, FitOptions::default())?;
 
     let among = |learners: Range<usize>| Run {
-        design: run.design.clone(),
+        resampling: run.resampling.clone(),
         learners: run.learners[learners].to_vec(),
     };
     let (equal, unequal) = (among(0..equals), among(1..equals + 1));
     let judged = |run: &Run, metric| -> Result<Verdict> {
-        Ok(Verdict::of(&run.judge(&run.score(&scoring(metric))?)?, &run.design))
+        Ok(Verdict::of(&run.score(&scoring(metric))?.judge()?, &run.resampling))
     };
-    let truths = truths(scenario, &run.design, seed.named("truth"))?;
+    let truths = truths(scenario, &run.resampling, seed.named("truth"))?;
     let trial = |(&metric, truth)| {
         Ok(Trial { equal: judged(&equal, metric)?, unequal: judged(&unequal, metric)?, truth })
     };
@@ -83,9 +83,13 @@ pub(super) fn run(scenario: &Scenario, seed: Seed) -> Result<Vec<Trial>> {
 }
 
 /// For each metric, the scores on new rows after training on as many as one split does.
-fn truths(scenario: &Scenario, design: &Design, seed: Seed) -> Result<Vec<[Option<f64>; 2]>> {
-    let (mut rng, companion) = (seed.rng(), design.companion());
-    let splits = companion.as_ref().unwrap_or(design).splits();
+fn truths(
+    scenario: &Scenario,
+    resampling: &Resampling,
+    seed: Seed,
+) -> Result<Vec<[Option<f64>; 2]>> {
+    let (mut rng, companion) = (seed.rng(), resampling.companion());
+    let splits = companion.as_ref().unwrap_or(resampling).splits();
     let size = splits.get(rng.below(splits.len() as u32) as usize).train.len();
     let train = scenario.world.draw(size, &mut rng)?;
     let test = scenario.world.draw(scenario.rows.max(FEWEST_NEW_ROWS), &mut rng)?;
@@ -99,12 +103,12 @@ fn truths(scenario: &Scenario, design: &Design, seed: Seed) -> Result<Vec<[Optio
 }
 
 impl Verdict {
-    fn of(findings: &Findings, design: &Design) -> Self {
+    fn of(findings: &Findings, resampling: &Resampling) -> Self {
         let (first, last) =
             (&findings.learners[0], &findings.learners[findings.learners.len() - 1]);
         let ahead = findings.comparison(&last.name, &first.name);
         let behind = findings.comparison(&first.name, &last.name);
-        let claim = |interval, rough: Option<&String>| Claim { interval, rough: rough.is_some() };
+        let claim = |interval, rough: Option<&Caveat>| Claim { interval, rough: rough.is_some() };
         let turned = behind.and_then(|pair| pair.interval).map(|[low, high]| [-high, -low]);
         let score = last.score(&findings.metrics[0]);
         let winner = &findings.winner;
@@ -115,7 +119,7 @@ impl Verdict {
                 last_wins: ahead.is_some_and(|pair| pair.outcome == Outcome::Better)
                     || behind.is_some_and(|pair| pair.outcome == Outcome::Worse),
             },
-            corrected: corrected_calls(findings, design, [&last.name, &first.name]),
+            corrected: corrected_calls(findings, resampling, [&last.name, &first.name]),
             score: claim(
                 score.and_then(|own| own.interval),
                 score.and_then(|own| own.rough.as_ref()),
@@ -132,7 +136,11 @@ impl Verdict {
     }
 }
 
-fn corrected_calls(findings: &Findings, design: &Design, watched: [&str; 2]) -> Option<Calls> {
+fn corrected_calls(
+    findings: &Findings,
+    resampling: &Resampling,
+    watched: [&str; 2],
+) -> Option<Calls> {
     if findings.method.companion.is_some() || findings.splits.count == 1 {
         return None;
     }
@@ -140,7 +148,7 @@ fn corrected_calls(findings: &Findings, design: &Design, watched: [&str; 2]) -> 
         let score = findings.learner(name)?.score(&findings.metrics[0])?;
         Some(score.per_split.iter().flatten().copied().collect())
     };
-    let ratio = design.splits().test_train_ratio();
+    let ratio = resampling.splits().test_train_ratio();
     let p = |a, b| paired_corrected_t(&scores(a)?, &scores(b)?, ratio).ok()?.p();
     let pairs = &findings.comparisons;
     let raw: Vec<f64> = pairs.iter().map(|pair| p(&pair.a, &pair.b).unwrap_or(1.0)).collect();

@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
-use xigua_experiment::RunFolder;
 use xigua_io::Sheet;
 use xigua_report::terminal;
+use xigua_runs::RunFolder;
 
 use super::{Reading, running};
+use crate::messages;
 use crate::output::{self, Outcome};
 
 /// Judge a model that was fitted elsewhere on a run's splits
@@ -43,7 +44,7 @@ impl Args {
         let answer = terminal::answer(&self.run.to_string_lossy(), &findings).to_string();
         output::print(&format_args!(
             "{answer}\n{}",
-            terminal::written(&folder, &["report.html", "result.json"])
+            messages::written(&folder, &["report.html", "result.json"])
         ))
     }
 }

@@ -6,9 +6,10 @@ use xigua_core::{Seed, Truth};
 use xigua_io::{DataSettings, Features, Sheet, TaskKind};
 use xigua_metrics::{Score, adjusted_rand};
 use xigua_models::KMeans;
-use xigua_report::{csv, terminal};
+use xigua_report::csv;
 
 use super::Reading;
+use crate::messages;
 use crate::output::{self, Failure, Outcome};
 
 /// The most rows whose silhouette is computed, as that takes every pair of them.
@@ -79,7 +80,7 @@ impl Args {
             let score = agreement(&sheet, &name, &found.labels)?;
             scores.push((format!("Adjusted Rand index against {name}"), score));
         }
-        output::remark(&terminal::clusters(&table, &found, &scores));
+        output::remark(&messages::clusters(&table, &found, &scores));
 
         let cells = id.as_deref().map(|name| sheet.text(name)).transpose()?;
         output::stream(|out| csv::clusters(out, &found.labels, id.as_deref().zip(cells.as_deref())))

@@ -2,14 +2,18 @@
 
 use std::path::PathBuf;
 
+use xigua_core::Error;
+use xigua_eval::Shard;
 use xigua_experiment::diagnosis::{DiagnosisKind, Vary};
-use xigua_experiment::{BuiltIn, Error, Flags, Plan, Shard, Slurm, Study};
+use xigua_experiment::{BuiltIn, Flags, Plan};
 use xigua_metrics::Metric;
 use xigua_report::terminal;
+use xigua_runs::{Slurm, Study};
 use xigua_split::{ProtocolKind, ProtocolSettings};
 
 use super::running::{self, Threads};
 use super::{Reading, TaskArgs};
+use crate::messages;
 use crate::output::{self, Outcome};
 
 /// Compare learners on a table, and save the best
@@ -71,6 +75,9 @@ struct DataArgs {
     /// The column of times, which makes forward the default protocol
     #[arg(long, value_name = "COLUMN")]
     time: Option<String>,
+    /// The column of fold numbers that gives the splits; a row with -1 is never tested
+    #[arg(long, value_name = "COLUMN")]
+    fold_column: Option<String>,
     /// A table of other rows, on which only the saved model is scored
     #[arg(long, value_name = "TABLE")]
     test: Option<PathBuf>,
@@ -144,7 +151,7 @@ impl Args {
                     let slurm = Slurm { shards, program, threads: threads.count(), options };
                     match dry_run {
                         true => output::print(&slurm.script(&study)?),
-                        false => output::print(&terminal::submitted(&slurm.submit(&study)?)),
+                        false => output::print(&messages::submitted(&slurm.submit(&study)?)),
                     }
                 }
                 _ if dry_run => rehearse(&study),
@@ -161,7 +168,7 @@ fn flags(
     diagnosis: DiagnosisArgs,
     reading: Reading,
 ) -> Flags {
-    let DataArgs { target, task, drop, keep, group, weight, time, test } = data;
+    let DataArgs { target, task, drop, keep, group, weight, time, fold_column, test } = data;
     let ComparisonArgs { learners, metrics, protocol, folds, repeats, test_fraction, margin, seed } =
         comparison;
     Flags {
@@ -173,6 +180,7 @@ fn flags(
         group,
         weight,
         time,
+        fold_column,
         test,
         read: reading.options(),
         learners,
@@ -194,11 +202,11 @@ fn rehearse(study: &Study) -> Outcome {
     let mut estimates = Vec::new();
     for job in study.jobs() {
         let estimate = job.estimate()?;
-        output::print(&terminal::dry_run(job, &estimate))?;
+        output::print(&messages::dry_run(job, &estimate))?;
         estimates.push(estimate);
     }
     if estimates.len() > 1 {
-        output::print(&terminal::dry_run_total(&estimates))?;
+        output::print(&messages::dry_run_total(&estimates))?;
     }
     output::print(&format_args!("\n{}", study.plan().to_toml()?))
 }

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use xigua_experiment::RunFolder;
 use xigua_report::csv;
+use xigua_runs::RunFolder;
 
 use crate::output::{self, Outcome};
 
@@ -35,8 +35,8 @@ impl Args {
         let folder = RunFolder::open(self.run)?;
         match self.what {
             What::Splits => {
-                let design = folder.design()?;
-                output::stream(|out| csv::splits(out, &design))
+                let resampling = folder.resampling()?;
+                output::stream(|out| csv::splits(out, &resampling))
             }
             What::Predictions => {
                 let (run, _) = folder.run()?;

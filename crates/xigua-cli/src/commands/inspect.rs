@@ -29,9 +29,9 @@ impl Args {
     pub(crate) fn run(self) -> Outcome {
         if SavedModel::is_meant_by(&self.file) {
             let model = SavedModel::load(self.file)?.describe();
-            return output::print_either(self.json, &model, &terminal::model(&model));
+            return output::print_either(self.json, &model, &terminal::model(&model.summary));
         }
-        let account = Sheet::open(&self.file, &self.reading.options())?.account()?;
-        output::print_either(self.json, &account, &account)
+        let report = Sheet::open(&self.file, &self.reading.options())?.report()?;
+        output::print_either(self.json, &report, &terminal::message(&report))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use xigua_experiment::Study;
+use xigua_runs::Study;
 
 use super::running::{self, Threads};
 use crate::output::Outcome;

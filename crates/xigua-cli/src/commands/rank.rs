@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use xigua_experiment::ScoreTable;
 use xigua_io::Sheet;
 use xigua_report::terminal;
 
@@ -32,7 +31,7 @@ impl Args {
     pub(crate) fn run(self) -> Outcome {
         let sheet = Sheet::open(&self.scores, &self.reading.options())?;
         output::notes(sheet.notes());
-        let ranking = ScoreTable::read(&sheet)?.rank(self.lower_is_better)?;
+        let ranking = xigua_runs::read_score_table(&sheet)?.rank(self.lower_is_better)?;
         output::print_either(self.json, &ranking, &terminal::ranking(&ranking))
     }
 }

@@ -3,8 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use xigua_experiment::{Error, RunFolder};
+use xigua_core::Error;
 use xigua_report::Report;
+use xigua_runs::RunFolder;
 
 use crate::output::{self, Outcome};
 

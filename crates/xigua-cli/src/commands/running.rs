@@ -1,9 +1,12 @@
 //! What the commands that fit have in common: threads, progress and the printed answer.
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use xigua_experiment::{Error, Finished, Progress, RunFolder, Study};
+use xigua_core::Error;
+use xigua_eval::Progress;
 use xigua_report::terminal;
+use xigua_runs::{Finished, RunFolder, Study};
 
+use crate::messages;
 use crate::output::{self, Outcome};
 
 #[derive(clap::Args)]
@@ -43,7 +46,7 @@ pub(super) fn carry_out(study: Study) -> Outcome {
         },
     )?;
     if let Some(standings) = standings {
-        let written = terminal::written(&folder, &["report.html", "ranking.json", "plan.toml"]);
+        let written = messages::written(&folder, &["report.html", "ranking.json", "plan.toml"]);
         output::print(&format_args!("{}\n{written}", terminal::standings(&standings)))?;
     }
     printed?;
@@ -51,9 +54,9 @@ pub(super) fn carry_out(study: Study) -> Outcome {
 }
 
 fn print_answer(finished: &Finished, gap: &str) -> Outcome {
-    output::remark(&terminal::reuse(finished));
+    output::remark(&messages::reuse(finished));
     let answer = terminal::answer(&finished.table, &finished.answer.findings);
-    let written = terminal::written(&finished.folder, &finished.files);
+    let written = messages::written(&finished.folder, &finished.files);
     output::print(&format_args!("{answer}\n{written}{gap}"))
 }
 

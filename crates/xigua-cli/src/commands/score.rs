@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use xigua_experiment::OutsideColumns;
 use xigua_io::Sheet;
 use xigua_metrics::Metric;
 use xigua_report::terminal;
+use xigua_runs::ExternalColumns;
 
 use super::{Reading, TaskArgs};
 use crate::output::{self, Outcome};
@@ -47,7 +47,7 @@ impl Args {
         let sheet = Sheet::open(&table, &reading.options())?;
         output::notes(sheet.notes());
         let scores =
-            OutsideColumns { truth, predicted, score, task, positive, metrics }.score(&sheet)?;
-        output::print_either(json, &scores, &terminal::outside_scores(&scores))
+            ExternalColumns { truth, predicted, score, task, positive, metrics }.score(&sheet)?;
+        output::print_either(json, &scores, &terminal::external_scores(&scores))
     }
 }

@@ -1,11 +1,13 @@
 //! Settings from a command line, which take the place of a plan's.
 
+use xigua_core::{Error, Result};
 use xigua_io::{DataSettings, ReadOptions, TaskKind};
 use xigua_metrics::Metric;
 use xigua_split::{ProtocolKind, ProtocolSettings};
 
+use crate::catalogue::LearnerSpec;
 use crate::diagnosis::{DiagnosisKind, Vary};
-use crate::{Error, LearnerSpec, Plan, Result};
+use crate::plan::Plan;
 
 /// The flags of `xigua experiment`. Each that is given replaces the plan's key of that name.
 #[derive(Clone, Debug, Default)]
@@ -19,6 +21,7 @@ pub struct Flags {
     pub group: Option<String>,
     pub weight: Option<String>,
     pub time: Option<String>,
+    pub fold_column: Option<String>,
     pub test: Option<std::path::PathBuf>,
     pub read: ReadOptions,
     /// Names of the plan's learners, which keep their settings, or else kinds.
@@ -57,6 +60,9 @@ impl Plan {
         self.diagnosis.kinds = flags.diagnose.unwrap_or(self.diagnosis.kinds);
         self.diagnosis.vary = flags.vary.or(self.diagnosis.vary);
         self.seed = flags.seed.map_or(self.seed, Into::into);
+        if flags.fold_column.is_some() {
+            self.protocol = ProtocolSettings::default();
+        }
         self.protocol = overridden_protocol(self.protocol, flags.protocol, timed);
         Ok(self)
     }
@@ -76,6 +82,7 @@ fn override_data(data: &mut DataSettings, flags: Flags) {
     data.group = flags.group.or(data.group.take());
     data.weight = flags.weight.or(data.weight.take());
     data.time = flags.time.or(data.time.take());
+    data.fold_column = flags.fold_column.or(data.fold_column.take());
     data.read = overridden_reading(std::mem::take(&mut data.read), flags.read);
     replace_columns(&mut data.drop, &mut data.keep, flags.drop, flags.keep);
 }

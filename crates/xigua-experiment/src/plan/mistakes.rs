@@ -1,4 +1,4 @@
-//! Finding the line of a mistake in a plan, and saying what was probably meant.
+//! Finding the line of a mistake in a plan.
 //!
 //! Serde loses positions inside tagged and flattened types, which is where learners live. So a
 //! mistake is found by pruning: its key is the deepest one that still fails in the same way when
@@ -71,63 +71,4 @@ impl Place {
             _ => {}
         }
     }
-}
-
-/// Rewords serde's `message` for the author of a plan. `shared` keys are known beside those that
-/// the message lists.
-pub(crate) fn explain(message: &str, shared: &[&str]) -> String {
-    let (what, rest, shared) = match message.split_once(" `") {
-        Some(("unknown field", rest)) => ("key", rest, shared),
-        Some(("unknown variant", rest)) => ("value", rest, &[][..]),
-        Some(("missing field", rest)) => return format!("the key `{rest} is missing"),
-        _ => return message.to_owned(),
-    };
-    let (unknown, listed) = rest.split_once('`').unwrap_or((rest, ""));
-    let known: Vec<&str> = listed.split('`').skip(1).step_by(2).chain(shared.to_vec()).collect();
-    match nearest(unknown, known.iter().copied()) {
-        Some(nearest) => format!(
-            "unknown {what} `{unknown}`: the nearest is `{nearest}` (known: {})",
-            known.join(", ")
-        ),
-        None => format!("unknown {what} `{unknown}`"),
-    }
-}
-
-/// If serde's `message` is of a value of the wrong type, what is wrong with it in a user's words.
-pub(crate) fn wrong_type(message: &str) -> Option<String> {
-    let rest = message.strip_prefix("invalid type: ").or(message.strip_prefix("invalid value: "))?;
-    let (found, expected) = rest.rsplit_once(", expected ")?;
-    let wanted = match expected {
-        "usize" | "u64" | "u32" => "a whole number of 0 or more",
-        "u16" => "a whole number from 0 to 65535",
-        "f64" => "a number",
-        "a boolean" => "true or false",
-        "a string" | "path string" => "text in quotes",
-        "string only" | "string or map" | "variant identifier" => "a name in quotes",
-        "a sequence" if found == "map" => {
-            return Some(
-                "must be a list: head each table of a list with [[double brackets]]".into(),
-            );
-        }
-        "a sequence" => "a list in [brackets]",
-        _ if expected == "a map" || expected.starts_with("struct ") => "a table of keys",
-        _ => expected,
-    };
-    let found = match found {
-        "sequence" => Some("a list"),
-        "map" => Some("a table"),
-        _ => found.strip_prefix("string ").or(found.split('`').nth(1)),
-    };
-    Some(format!("must be {wanted}{}", found.map_or(String::new(), |own| format!(", not {own}"))))
-}
-
-/// The `known` name that is most like `name`.
-pub(crate) fn nearest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    let name = name.to_lowercase();
-    let likeness = |known: &str| {
-        let known = known.to_lowercase();
-        let nested = known.contains(&name) || name.contains(&known);
-        strsim::normalized_damerau_levenshtein(&name, &known) + if nested { 0.25 } else { 0.0 }
-    };
-    known.min_by(|a, b| likeness(b).total_cmp(&likeness(a)))
 }

@@ -1,29 +1,54 @@
 //! Plans: an experiment on a file, as TOML.
 
-mod flags;
+pub(crate) mod flags;
 mod mistakes;
-mod source;
+pub(crate) mod source;
 
-use std::path::Path;
+use std::fmt;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use serde::de::IntoDeserializer;
 use serde::{Deserialize, Serialize};
 use toml::de::{DeTable, DeValue};
-use xigua_core::Seed;
+use xigua_core::{Error, Result, Seed};
+use xigua_eval::{Evaluation, Scoring};
+use xigua_io::{DataSettings, Loaded};
 use xigua_metrics::{Costs, Metric};
-use xigua_split::{ProtocolKind, ProtocolSettings};
+use xigua_split::{PredefinedSplits, Protocol, ProtocolKind, ProtocolSettings};
 
+use self::mistakes::Place;
+use self::source::{DataPlan, Source};
+use crate::catalogue::LearnerSpec;
 use crate::diagnosis::DiagnosisPlan;
-use crate::folder::files;
-use crate::tuning::check_nesting;
-use crate::{Error, LearnerSpec, Result, Scoring};
-pub use flags::Flags;
-use mistakes::Place;
-pub(crate) use mistakes::{explain, nearest, wrong_type};
-pub use source::{DataPlan, Source};
+use crate::experiment::Experiment;
+use crate::files;
+use crate::toml_reader::{self, Mistake};
+use crate::tuning::written::check_nesting;
 
-/// An experiment on a table in a file. A [`Job`](crate::Job) runs it.
+/// A mistake in a plan's text: the source of an [`Error::Read`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PlanError {
+    /// The plan's file, if it came from one.
+    pub path: Option<PathBuf>,
+    /// The line, counted from 1.
+    pub line: usize,
+    /// What stands on that line.
+    pub text: String,
+    /// What is wrong.
+    pub problem: String,
+}
+
+impl fmt::Display for PlanError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.path.iter().try_for_each(|path| write!(f, "{}, ", path.display()))?;
+        write!(f, "line {}: {}\n    {}", self.line, self.problem, self.text)
+    }
+}
+
+impl std::error::Error for PlanError {}
+
+/// An experiment on a table in a file. A `Job` of `xigua-runs` carries it out.
 ///
 /// ```
 /// use xigua_experiment::Plan;
@@ -53,7 +78,7 @@ pub struct Plan {
     /// The table, and how to read it.
     #[serde(skip_serializing_if = "DataPlan::is_default")]
     pub data: DataPlan,
-    /// Several tables in place of that one, for a [`Study`](crate::Study). In a plan's text, `data`
+    /// Several tables in place of that one, for a `Study`. In a plan's text, `data`
     /// holds the keys that they share.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tables: Vec<DataPlan>,
@@ -119,7 +144,7 @@ impl Plan {
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let text = String::from_utf8(files::read(path)?)
-            .map_err(|_| Error::file(path, "is not UTF-8 text: save the plan as UTF-8"))?;
+            .map_err(|_| files::invalid(path, "is not UTF-8 text: save the plan as UTF-8"))?;
         let mut plan = Self::parse(&text, Some(path))?;
         let folder = path.parent().unwrap_or(Path::new(""));
         plan.each_data().for_each(|data| data.move_files(|file| folder.join(file)));
@@ -132,7 +157,7 @@ impl Plan {
     /// If the table's path is not Unicode, or the seed is too large for a TOML integer.
     pub fn to_toml(&self) -> Result<String> {
         let seed = self.seed.value();
-        xigua_core::Error::check_setting("seed", seed, i64::try_from(seed).is_ok(), "under 2^63")?;
+        Error::check_setting("seed", seed, i64::try_from(seed).is_ok(), "under 2^63")?;
         toml::to_string(self)
             .map_err(|cause| Error::data(format!("the plan cannot be written as TOML: {cause}")))
     }
@@ -143,30 +168,78 @@ impl Plan {
         one.into_iter().chain(&mut self.tables)
     }
 
-    pub(crate) fn scoring(&self) -> Scoring {
-        let Self { metrics, costs, training_scores, margin, .. } = self.clone();
-        Scoring { metrics, costs, training_scores, margin }
+    /// The protocol of its one table.
+    ///
+    /// # Errors
+    /// If the keys contradict each other, or a column of folds.
+    pub fn protocol(&self) -> Result<Protocol> {
+        let DataSettings { time, fold_column, .. } = &self.data.settings;
+        let kind = self.protocol.kind.or(fold_column.as_ref().map(|_| ProtocolKind::Predefined));
+        match (ProtocolSettings { kind, ..self.protocol }.protocol(time.is_some())?, fold_column) {
+            (protocol, Some(_)) if protocol != Protocol::Predefined => {
+                let problem =
+                    format!("gives the splits, so the protocol cannot be {}", protocol.kind());
+                Err(Error::setting("fold_column", problem))
+            }
+            (protocol, _) => Ok(protocol),
+        }
+    }
+
+    /// The experiment on its one table, once that is [loaded](DataPlan::load).
+    ///
+    /// ```
+    /// let plan: xigua_experiment::Plan = "data.bundled = 'watermelons'".parse()?;
+    /// assert_eq!(plan.experiment(plan.data.load()?)?.run()?.findings.data.rows, 17);
+    /// # Ok::<(), xigua_core::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As [`protocol`](Self::protocol()).
+    pub fn experiment(&self, mut table: Loaded) -> Result<Experiment> {
+        let Self { metrics, costs, training_scores, margin, seed, learners, .. } = self.clone();
+        let folds = table.folds.take().map(PredefinedSplits::Folds);
+        let experiment = Experiment::audited(table).protocol(self.protocol()?).seed(seed);
+        let experiment = experiment.scoring(Scoring { metrics, costs, training_scores, margin });
+        let experiment = folds.into_iter().fold(experiment, Experiment::splits);
+        Ok(learners.into_iter().fold(experiment, Experiment::learner))
+    }
+
+    /// The same plan with the defaults that its `evaluation` and its table's `settings` took, and
+    /// with absolute paths.
+    #[must_use]
+    pub fn filled_in(&self, evaluation: &Evaluation, settings: DataSettings) -> Self {
+        let learners =
+            evaluation.learners().iter().filter_map(|learner| LearnerSpec::of(&learner.info));
+        Self {
+            metrics: evaluation.scoring().metrics.clone(),
+            data: DataPlan { settings, ..self.data.absolute() },
+            protocol: evaluation.resampling().splits().protocol().into(),
+            learners: learners.cloned().collect(),
+            ..self.clone()
+        }
     }
 
     fn parse(text: &str, path: Option<&Path>) -> Result<Self> {
         let mistake = |offset: usize, problem: String| {
             let line = text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
             let text = text.lines().nth(line).unwrap_or_default().trim().to_owned();
-            Error::Plan { path: path.map(Path::to_owned), line: line + 1, text, problem }
+            Error::Read(
+                PlanError { path: path.map(Path::to_owned), line: line + 1, text, problem }.into(),
+            )
         };
         let malformed = |error: toml::de::Error| {
             mistake(error.span().map_or(0, |span| span.start), error.message().to_owned())
         };
         let value = toml::Value::Table(text.parse().map_err(malformed)?);
-        let error = match Self::read(value.clone()) {
+        let mut error = match Self::read(value.clone()) {
             Ok(plan) => return Ok(plan),
             Err(error) => error,
         };
         let written = DeValue::Table(DeTable::parse(text).map_err(malformed)?.into_inner());
         let fails_alike = |value| Self::read(value).is_err_and(|other| other == error);
         let place = Place::find(&value, &written, &fails_alike);
-        if let Some(problem) = wrong_type(&error) {
-            return Err(mistake(place.offset, format!("{} {problem}", place.subject())));
+        if error.is_of_type() {
+            return Err(mistake(place.offset, format!("{} {error}", place.subject())));
         }
         let shared = match place.keys.iter().map(String::as_str).collect::<Vec<_>>()[..] {
             ["learners", .., "search", _] => &[],
@@ -174,16 +247,19 @@ impl Plan {
             ["data" | "tables", _] => &DataPlan::FILE_KEYS,
             _ => &[],
         };
-        Err(mistake(place.offset, explain(&error, shared)))
+        if let Mistake::UnknownKey { known, .. } = &mut error {
+            known.extend(shared);
+        }
+        Err(mistake(place.offset, error.to_string()))
     }
 
-    fn read(mut value: toml::Value) -> Result<Self, String> {
-        source::share_data_keys(&mut value)?;
-        value.get("learners").map_or(Ok(()), check_nesting).map_err(|error| error.to_string())?;
-        let plan = Self::deserialize(value.into_deserializer());
-        let plan = plan.map_err(|error| error.message().to_owned())?;
-        let tuning = plan.learners.iter().try_for_each(LearnerSpec::check_tuning);
-        tuning.map(|()| plan).map_err(|error| error.to_string())
+    fn read(mut value: toml::Value) -> Result<Self, Mistake> {
+        let other = |error: Error| Mistake::Other(error.to_string());
+        source::share_data_keys(&mut value).map_err(Mistake::Other)?;
+        value.get("learners").map_or(Ok(()), check_nesting).map_err(other)?;
+        let plan = toml_reader::read::<Self, Mistake>(value)?;
+        plan.learners.iter().try_for_each(LearnerSpec::check_tuning).map_err(other)?;
+        Ok(plan)
     }
 }
 

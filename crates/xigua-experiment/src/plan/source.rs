@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize};
+use xigua_core::{Error, Result};
 use xigua_io::bundled::Bundled;
 use xigua_io::{DataSettings, Loaded};
 
-use crate::{Error, Result};
+use crate::toml_reader::read;
 
 /// The path that stands for standard input.
 const STDIN: &str = "-";
@@ -40,13 +41,6 @@ impl Source {
         }
     }
 
-    pub(crate) fn load(&self, settings: &DataSettings) -> Result<Loaded> {
-        Ok(match self {
-            Self::Path(path) => xigua_io::load(path, settings)?,
-            Self::Bundled(table) => table.load(settings)?,
-        })
-    }
-
     fn path_mut(&mut self) -> Option<&mut PathBuf> {
         match self {
             Self::Path(path) if path.as_os_str() != STDIN => Some(path),
@@ -77,7 +71,8 @@ impl DataPlan {
     }
 
     /// The same table from any working directory.
-    pub(crate) fn absolute(&self) -> Self {
+    #[must_use]
+    pub fn absolute(&self) -> Self {
         let mut plan = self.clone();
         // A pipe such as /dev/fd/63 has no canonical path.
         plan.move_files(|path| path.canonicalize().unwrap_or_else(|_| path.to_owned()));
@@ -90,11 +85,26 @@ impl DataPlan {
     }
 
     /// Whether another process can read the table again.
-    pub(crate) fn is_lasting(&self) -> bool {
+    pub fn is_lasting(&self) -> bool {
         !matches!(&self.source, Some(Source::Path(path)) if !path.is_file())
     }
 
-    pub(crate) fn test(&self) -> Result<Option<&Path>> {
+    /// Reads the table.
+    ///
+    /// # Errors
+    /// If none is named, it cannot be read, or the settings do not suit it.
+    pub fn load(&self) -> Result<Loaded> {
+        Ok(match self.source()? {
+            Source::Path(path) => xigua_io::load(path, &self.settings)?,
+            Source::Bundled(table) => table.load(&self.settings)?,
+        })
+    }
+
+    /// The test file, if there is one.
+    ///
+    /// # Errors
+    /// If it is the training table.
+    pub fn test(&self) -> Result<Option<&Path>> {
         let Self { source, test, .. } = self.absolute();
         match test.map(Source::Path) == source {
             true => Err(Error::setting("test", "is the training table: give other rows")),
@@ -102,7 +112,11 @@ impl DataPlan {
         }
     }
 
-    pub(crate) fn source(&self) -> Result<&Source> {
+    /// Where the table is.
+    ///
+    /// # Errors
+    /// If none is named.
+    pub fn source(&self) -> Result<&Source> {
         let missing = || Error::setting("path", "is missing: name the table under [data]");
         self.source.as_ref().ok_or_else(missing)
     }
@@ -136,14 +150,12 @@ impl<'de> Deserialize<'de> for DataPlan {
             (toml::Table::deserialize(deserializer)?)
                 .into_iter()
                 .partition(|(key, _)| Self::FILE_KEYS.contains(&key.as_str()));
-        let passed_on = |error: toml::de::Error| D::Error::custom(error.message());
-        let test =
-            source.remove("test").map(toml::Value::try_into).transpose().map_err(passed_on)?;
+        let test = source.remove("test").map(read).transpose()?;
         let source = match source.len() {
             0 => None,
-            1 => Some(source.try_into().map_err(passed_on)?),
+            1 => Some(read(source)?),
             _ => return Err(D::Error::custom("give `path` or `bundled`, not both")),
         };
-        Ok(Self { source, test, settings: settings.try_into().map_err(passed_on)? })
+        Ok(Self { source, test, settings: read(settings)? })
     }
 }

@@ -1,125 +1,25 @@
-//! From a plan's `tune` and `search` tables to candidates.
+//! The combinations of the values in a `tune` table.
 
 use std::collections::BTreeSet;
+use std::marker::PhantomData;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use toml::{Table, Value};
 use xigua_core::{Error, Result, Seed};
-use xigua_metrics::{Costs, Metric};
 
+use super::search::{MOST_CANDIDATES, Search, Tune};
+use super::steps::Steps;
 use super::written::{self, read, set};
-use super::{Steps, Tuned, Validation};
-use crate::LearnerSpec;
 
-/// The most candidates, where those of nested tuning multiply.
-pub(super) const MOST_CANDIDATES: usize = 10_000;
-const RANDOM_CANDIDATES: usize = 20;
+/// Each tuned setting with one candidate's value, where `None` leaves it unset.
+pub(crate) type Values = Vec<(String, Option<Value>)>;
 
-/// The settings to tune, each with its values: a plan's `tune` table. [`LearnerSpec::tuned`] adds
-/// to it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(transparent)]
-pub struct Tune(Table);
-
-impl Tune {
-    /// Whether nothing is tuned.
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-}
-
-/// How a [`Tune`] table is searched: a plan's `search` table.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Search {
-    /// By default a grid, unless `candidates` is given.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub method: Option<SearchMethod>,
-    /// How many candidates a random search draws; by default 20.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub candidates: Option<usize>,
-    /// The number of inner folds; by default 5.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub folds: Option<usize>,
-    /// The share of the training rows in one validation set, in place of `folds`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub validation_fraction: Option<f64>,
-    /// What candidates are compared by; by default, the experiment's first metric.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub metric: Option<Metric>,
-    /// What each error costs, for the `cost` metric; by default, as in the experiment.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub costs: Option<Costs>,
-}
-
-/// Which combinations of values are tried.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum SearchMethod {
-    /// All of them.
-    Grid,
-    /// Some, drawn anew for each fit and never twice.
-    Random,
-}
-
-impl Search {
-    pub(crate) fn is_default(&self) -> bool {
-        *self == Self::default()
-    }
-
-    /// How many candidates are drawn; `None` for a grid.
-    fn draws(&self) -> Result<Option<usize>> {
-        match (self.method, self.candidates) {
-            (_, Some(0)) => Err(Error::setting("search.candidates", "must be 1 or more")),
-            (Some(SearchMethod::Grid), Some(_)) => {
-                Err(Error::setting("search.candidates", "needs method = \"random\""))
-            }
-            (Some(SearchMethod::Random), None) => Ok(Some(RANDOM_CANDIDATES)),
-            (_, candidates) => Ok(candidates),
-        }
-    }
-
-    fn validation(&self) -> Result<Validation> {
-        match (self.folds, self.validation_fraction) {
-            (Some(_), Some(_)) => {
-                Err(Error::setting("search", "takes `folds` or `validation_fraction`, not both"))
-            }
-            (_, Some(share)) => Ok(Validation::HoldOut(share)),
-            (folds, None) => Ok(folds.map_or_else(Validation::default, Validation::Folds)),
-        }
-    }
-}
-
-impl LearnerSpec {
-    /// The same learner, with one more `setting` to tune. Its `values` are a list or [`Steps`], and
-    /// a name such as `base.max_depth` reaches inside a member.
-    ///
-    /// ```
-    /// use xigua_experiment::{Experiment, LearnerSpec};
-    /// use xigua_models::Logistic;
-    ///
-    /// let logistic = LearnerSpec::from(Logistic::default()).tuned("l2", [0.01, 1.0, 100.0])?;
-    /// let answer = Experiment::new(&xigua_io::bundled::watermelons()).learner(logistic).run()?;
-    /// assert!(answer.run.learners[0].choices()[0].is_some_and(|own| own.starts_with("l2 = ")));
-    /// # Ok::<(), xigua_experiment::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    /// If the values cannot be written in a plan. An experiment checks the rest.
-    pub fn tuned(mut self, setting: &str, values: impl Serialize) -> Result<Self> {
-        let values = Value::try_from(values).map_err(|cause| mistake(setting, cause))?;
-        self.tune.0.insert(setting.to_owned(), values);
-        Ok(self)
-    }
-
-    /// The candidates of its `tune` table, of which `seed` draws those of a random search.
-    pub(crate) fn tuner(&self, seed: Seed) -> Result<Tuned<Self>> {
-        let grid = Grid::of(self)?;
-        let Search { metric, costs, .. } = self.search.clone();
-        let points = grid.points(seed.named("candidates"));
-        let candidates = points.iter().map(|point| grid.candidate(point)).collect::<Result<_>>()?;
-        Ok(Tuned { candidates, validation: self.search.validation()?, metric, costs })
-    }
+pub(super) fn label(values: &Values) -> String {
+    let part = |(setting, value): &(String, Option<Value>)| {
+        format!("{setting} = {}", value.as_ref().map_or("none".into(), Value::to_string))
+    };
+    values.iter().map(part).collect::<Vec<_>>().join(", ")
 }
 
 /// One setting and its values, where `None` leaves it unset.
@@ -129,20 +29,21 @@ struct Axis {
 }
 
 /// A learner's settings, and the ways in which they vary.
-pub(super) struct Grid {
+pub(super) struct Grid<L> {
     /// The first candidate.
     first: Value,
     axes: Vec<Axis>,
     draws: Option<usize>,
+    learner: PhantomData<L>,
 }
 
-impl Grid {
-    pub(super) fn of(spec: &LearnerSpec) -> Result<Self> {
-        spec.search.validation()?;
-        let first = written::of(&spec.untuned())?;
-        let mut grid = Self { first, axes: Vec::new(), draws: spec.search.draws()? };
+impl<L: Serialize + DeserializeOwned> Grid<L> {
+    pub(super) fn new(untuned: &L, tune: &Tune, search: &Search) -> Result<Self> {
+        search.validation()?;
+        let (first, draws) = (written::of(untuned)?, search.draws()?);
+        let mut grid = Self { first, axes: Vec::new(), draws, learner: PhantomData };
         let mut listed = Vec::new();
-        list_settings(&spec.tune.0, "", &mut listed);
+        list_settings(&tune.0, "", &mut listed);
         // A member is put in place before its own settings are.
         listed.sort_by_key(|(setting, _)| setting.matches('.').count());
         for (setting, values) in listed {
@@ -159,7 +60,7 @@ impl Grid {
         let values = match values {
             Value::Array(values) => values.clone(),
             Value::Table(_) => {
-                let steps: Steps = values.clone().try_into().map_err(written::explained)?;
+                let steps: Steps = read(values.clone())?;
                 let whole = self.with(setting, Some(&0.5.into())).is_err();
                 steps.values(whole, self.draws.is_some())?
             }
@@ -171,13 +72,13 @@ impl Grid {
         };
         let values: Vec<_> = values.into_iter().map(|own| (!unsets(&own)).then_some(own)).collect();
         set(&mut self.first, setting, values.first().ok_or("lists no value")?.as_ref())?;
-        read(self.first.clone())?;
+        read::<L>(self.first.clone())?;
         self.axes.push(Axis { setting: setting.to_owned(), values });
         Ok(())
     }
 
     /// The first candidate with one setting changed.
-    fn with(&self, setting: &str, value: Option<&Value>) -> Result<LearnerSpec, String> {
+    fn with(&self, setting: &str, value: Option<&Value>) -> Result<L, String> {
         let mut changed = self.first.clone();
         set(&mut changed, setting, value)?;
         read(changed)
@@ -219,17 +120,23 @@ impl Grid {
         drawn.into_iter().collect()
     }
 
-    fn candidate(&self, point: &[usize]) -> Result<(String, LearnerSpec)> {
-        let (mut changed, mut parts) = (self.first.clone(), Vec::new());
-        for (Axis { setting, values }, &at) in self.axes.iter().zip(point) {
-            let value = values[at].as_ref();
-            set(&mut changed, setting, value).map_err(|problem| mistake(setting, problem))?;
-            parts.push(format!("{setting} = {}", value.map_or("none".into(), Value::to_string)));
+    /// The candidates of one fit, of which `seed` draws those of a random search.
+    pub(super) fn candidates(&self, seed: Seed) -> Result<Vec<(Values, L)>> {
+        self.points(seed).iter().map(|point| self.candidate(point)).collect()
+    }
+
+    fn candidate(&self, point: &[usize]) -> Result<(Values, L)> {
+        let chosen = |(axis, &at): (&Axis, &usize)| (axis.setting.clone(), axis.values[at].clone());
+        let (values, mut changed): (Values, _) =
+            (self.axes.iter().zip(point).map(chosen).collect(), self.first.clone());
+        for (setting, value) in &values {
+            set(&mut changed, setting, value.as_ref())
+                .map_err(|problem| mistake(setting, problem))?;
         }
-        let label = parts.join(", ");
-        let refused = |problem| Error::setting("tune", format!("cannot take {label}: {problem}"));
-        let spec = read(changed).map_err(refused)?;
-        Ok((label, spec))
+        let refused =
+            |problem| Error::setting("tune", format!("cannot take {}: {problem}", label(&values)));
+        let learner = read(changed).map_err(refused)?;
+        Ok((values, learner))
     }
 }
 
@@ -257,6 +164,6 @@ pub(super) fn check_size(candidates: usize) -> Result<()> {
     Err(Error::setting("tune", problem))
 }
 
-fn mistake(setting: &str, problem: impl std::fmt::Display) -> Error {
+pub(super) fn mistake(setting: &str, problem: impl std::fmt::Display) -> Error {
     Error::setting(&format!("tune.{setting}"), problem)
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use toml::Value;
 
-use super::grid::MOST_CANDIDATES;
+use super::search::MOST_CANDIDATES;
 
 /// The values among which a random search draws, where a range does not say.
 const FINE: usize = 1001;

@@ -105,7 +105,7 @@ fn an_edited_model_is_refused_or_predicts_and_describes_itself() {
                 refused += 1;
                 continue;
             };
-            assert_eq!(model.describe().schema, *model.trained.schema());
+            assert_eq!(model.describe().summary.schema, *model.trained.schema());
             if let Ok(predictions) = model.trained.predict(data.features()) {
                 predictions.check(&model.trained.schema().task, data.len()).unwrap();
             }

@@ -2,11 +2,10 @@
 
 use xigua_core::{Dataset, Seed, Table, Target};
 use xigua_ensemble::RandomForest;
-use xigua_experiment::diagnosis::{
-    DiagnosisKind, DiagnosisPlan, Examiner, Fitting, Members, Remedy,
-};
+use xigua_eval::{Remedy, Settings};
+use xigua_experiment::diagnosis::{DiagnosisKind, DiagnosisPlan, Examiner, Fitting, Members};
 use xigua_experiment::evidence::Evidence;
-use xigua_experiment::{Experiment, LearnerSpec};
+use xigua_experiment::{BuiltIn, Experiment, LearnerSpec, Plan};
 use xigua_metrics::Metric;
 use xigua_models::{Baseline, LeastSquares, Logistic};
 use xigua_split::Protocol;
@@ -76,13 +75,13 @@ fn more_rows_help_a_tree_and_not_a_plane_that_is_known_already() {
 fn a_plan_varies_the_learners_that_have_the_setting() {
     let experiment = Experiment::new(&plane(300)).learner(Baseline::default());
     let forest = RandomForest { trees: 5, ..Default::default() };
-    let ready = experiment.learner(LeastSquares::default()).learner(forest).ready().unwrap();
+    let evaluation = experiment.learner(LeastSquares::default()).learner(forest).prepare().unwrap();
     let plan = |vary: &str| DiagnosisPlan {
         kinds: vec![DiagnosisKind::Members],
         vary: Some(vary.parse().unwrap()),
         ..Default::default()
     };
-    let [linear, forest] = &ready.diagnose(&plan("max_depth=1,none,0")).unwrap()[..] else {
+    let [linear, forest] = &plan("max_depth=1,none,0").run(&evaluation).unwrap()[..] else {
         panic!()
     };
     assert_eq!((&linear.validation_curve, &linear.members), (&None, &None));
@@ -91,19 +90,19 @@ fn a_plan_varies_the_learners_that_have_the_setting() {
     );
     let curve = forest.validation_curve.as_ref().unwrap();
     assert_eq!((&*curve.points[1].0, curve.best), ("none", Some(1)));
-    let refusal = ready.diagnose(&plan("depht=1")).unwrap_err().to_string();
+    let refusal = plan("depht=1").run(&evaluation).unwrap_err().to_string();
     assert!(refusal.contains("suits none") && refusal.contains("random-forest"), "{refusal}");
 }
 
 #[test]
 fn diagnoses_are_the_same_on_any_number_of_threads() {
     let experiment = Experiment::new(&xigua_io::bundled::breast_cancer());
-    let ready =
-        experiment.learner(RandomForest { trees: 3, ..Default::default() }).ready().unwrap();
+    let evaluation =
+        experiment.learner(RandomForest { trees: 3, ..Default::default() }).prepare().unwrap();
     let plan = DiagnosisPlan { kinds: vec![DiagnosisKind::All], ..Default::default() };
     let [one, three] = [1, 3].map(|threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        pool.install(|| ready.diagnose(&plan).unwrap())
+        pool.install(|| plan.run(&evaluation).unwrap())
     });
     assert_eq!(one, three);
     assert!(matches!(&one[0].members, Some(Members::KappaError(pairs)) if pairs.len() == 3));
@@ -155,7 +154,7 @@ fn residuals_of_the_right_model_are_the_noise() {
     assert_near(residuals.bars.iter().sum(), 0.99, 1e-3);
     assert!(residuals.dots.len().abs_diff(500) < 5);
     // The stump's error is the same noise, and 1 + 9 (1 - 2 / pi) of variance besides.
-    let correlations = evidence.likeness.unwrap().correlations;
+    let correlations = evidence.error_correlation.unwrap().correlations;
     assert_near(correlations[0].1.unwrap(), 1.0, 1e-9);
     assert_near(correlations[1].1.unwrap(), 5.27f64.powf(-0.5), 0.02);
 }
@@ -179,4 +178,34 @@ fn the_leaderboard_and_the_report_agree_on_a_small_gap_that_costs_the_lead() {
     // The target's variance is over 13,000, so the gap is far under a tenth of it.
     assert!(tree.overfits && tree.metrics["mse"].mean.unwrap() < 10.0);
     assert!(matches!(evidence.learners[1].fitting, Some(Fitting::Overfits(_))));
+}
+
+#[test]
+fn every_remedy_and_usual_curve_is_of_a_setting_that_its_kind_has() {
+    for spec in BuiltIn::NAMES.iter().filter_map(|kind| LearnerSpec::of_kind(kind).ok()) {
+        let remedies = spec.remedies(false);
+        for Remedy { setting, .. } in &remedies {
+            let value = if *setting == "hidden" { "[1]" } else { "1" };
+            let plan =
+                format!("learners = [{{ kind = '{}', tune.{setting} = [{value}] }}]", spec.name());
+            plan.parse::<Plan>().unwrap();
+        }
+        let plan =
+            DiagnosisPlan { kinds: vec![DiagnosisKind::ValidationCurve], ..Default::default() };
+        let evaluation = Experiment::new(&plane(10)).learner(spec).prepare().unwrap();
+        let curve = plan.run(&evaluation).unwrap().pop().and_then(|made| made.validation_curve);
+        assert_eq!(
+            curve.map(|curve| curve.setting).as_deref(),
+            remedies.first().map(|first| first.setting)
+        );
+    }
+}
+
+#[test]
+fn a_setting_at_its_end_is_no_remedy() {
+    let of = |kind, more_closely| LearnerSpec::of_kind(kind).unwrap().remedies(more_closely);
+    assert_eq!(of("least-squares", true), []);
+    assert_eq!(of("tree", true), []);
+    assert_eq!(of("logistic", true), [Remedy { setting: "l2", raise: false }]);
+    assert_eq!(of("least-squares", false), [Remedy { setting: "l2", raise: true }]);
 }

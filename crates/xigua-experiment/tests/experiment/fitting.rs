@@ -4,7 +4,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use rayon::prelude::*;
 use xigua_core::{CrossPredictions, Error, Folds, Learner, Model, Predictions, Result, Rows};
 use xigua_core::{Seed, View};
-use xigua_experiment::{Experiment, LearnerSpec, Note, Scoring};
+use xigua_eval::{FitOptions, NoteCount, Progress, Run};
+use xigua_experiment::{Experiment, LearnerSpec, Scoring};
 use xigua_models::{Baseline, LeastSquares, Logistic};
 use xigua_split::Protocol;
 
@@ -12,6 +13,12 @@ use crate::{Constant, guess, in_order, noisy_line, numbers};
 
 fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
     rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(work)
+}
+
+/// Each learner's name and all its predictions.
+fn contents(run: &Run) -> Vec<impl PartialEq + std::fmt::Debug> {
+    let each = run.learners.iter();
+    each.map(|made| (&made.info.name, &made.tests, &made.training, &made.companion)).collect()
 }
 
 fn untrained() -> Scoring {
@@ -87,7 +94,7 @@ fn a_learner_gets_the_same_seeds_whatever_else_runs() {
     let alone = on_threads(1, || experiment.clone().custom("a", random.clone()).run().unwrap());
     let both = experiment.custom("b", random.clone()).custom("a", random);
     let both = on_threads(3, || both.run().unwrap());
-    assert_eq!(alone.run.learners[0], both.run.learners[1]);
+    assert_eq!(contents(&alone.run)[0], contents(&both.run)[1]);
 
     let pieces = both.run.learners.iter().flat_map(|fits| &fits.tests);
     let guesses = pieces.map(|piece| piece.outcome.as_ref().unwrap().values()[0].to_bits());
@@ -162,7 +169,10 @@ fn folds_that_a_shortcut_declines_or_botches_are_fitted() {
     let answer = experiment.protocol(Protocol::k_fold(4, 2)).run().unwrap();
     let repeat = [-1.0, -1.0, 7.0, 7.0, 7.0, 7.0, -1.0, -1.0];
     assert_eq!(answer.run.learners[0].pooled().unwrap().values(), repeat.repeat(2));
-    assert_eq!(answer.findings.learners[0].notes, [Note { text: "It hurried.".into(), splits: 4 }]);
+    assert_eq!(
+        answer.findings.learners[0].notes,
+        [NoteCount { note: "It hurried.".to_owned().into(), splits: 4 }]
+    );
 }
 
 #[test]
@@ -181,17 +191,23 @@ fn leave_one_out_with_a_shortcut_takes_a_few_fits() {
 fn only_missing_splits_are_fitted_and_they_come_out_as_before() {
     let experiment = Experiment::new(&noisy_line(40, 0.1)).learner(LeastSquares::default());
     let experiment = experiment.custom("random", guess(|_, seed| Ok(seed.rng().normal())));
-    let ready = experiment.protocol(Protocol::k_fold(5, 2)).scoring(untrained()).ready().unwrap();
-    let mut whole = ready.unfitted();
-    ready.fit(&mut whole, &|_| {}).unwrap();
+    let evaluation =
+        experiment.protocol(Protocol::k_fold(5, 2)).scoring(untrained()).prepare().unwrap();
+    let mut whole = evaluation.empty_run();
+    evaluation.fit(&mut whole, FitOptions::default()).unwrap();
 
     let mut resumed = whole.clone();
     resumed.learners.iter_mut().for_each(|fits| drop(fits.tests.drain(3..7)));
-    assert!(resumed.score(ready.scoring()).is_err());
+    assert!(resumed.score(evaluation.scoring()).is_err());
     let done = AtomicUsize::new(0);
-    ready.fit(&mut resumed, &|progress| _ = done.fetch_max(progress.done, SeqCst)).unwrap();
-    assert_eq!((done.into_inner(), &resumed.learners), (8, &whole.learners));
-    assert_eq!(ready.fit(&mut resumed, &|_| {}).unwrap(), [false, false]);
+    let progress = &|progress: Progress| _ = done.fetch_max(progress.done, SeqCst);
+    evaluation.fit(&mut resumed, FitOptions { progress, ..Default::default() }).unwrap();
+    assert_eq!(done.into_inner(), 8);
+    assert!(contents(&resumed) == contents(&whole));
+    assert_eq!(
+        evaluation.fit(&mut resumed, FitOptions::default()).unwrap().changed,
+        [false, false]
+    );
 }
 
 #[test]
@@ -199,7 +215,10 @@ fn notes_are_counted_over_splits() {
     let moody = guess(|train, _| Ok(if train.ids().contains(&0) { -1.0 } else { 1.0 }));
     let experiment = Experiment::new(&noisy_line(20, 0.0)).custom("moody", moody);
     let findings = experiment.protocol(in_order(5)).run().unwrap().findings;
-    assert_eq!(findings.learners[0].notes, [Note { text: "It is negative.".into(), splits: 4 }]);
+    assert_eq!(
+        findings.learners[0].notes,
+        [NoteCount { note: "It is negative.".to_owned().into(), splits: 4 }]
+    );
 }
 
 #[test]
@@ -226,6 +245,6 @@ fn columns_hold_through_both_hooks() {
 #[test]
 fn an_experiment_that_cannot_fit_in_memory_is_refused_before_any_fit() {
     let experiment = Experiment::new(&noisy_line(1_000_000, 0.0));
-    let error = experiment.protocol(Protocol::k_fold(2, 100_000)).ready().unwrap_err();
+    let error = experiment.protocol(Protocol::k_fold(2, 100_000)).prepare().unwrap_err();
     assert!(error.is_bad_input() && error.to_string().contains("memory limit"), "{error}");
 }

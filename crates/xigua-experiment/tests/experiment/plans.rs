@@ -1,4 +1,4 @@
-use xigua_experiment::{BuiltIn, Error, Flags, LearnerSpec, Plan};
+use xigua_experiment::{BuiltIn, Error, Flags, LearnerSpec, Plan, PlanError};
 use xigua_split::{Protocol, ProtocolKind, ProtocolSettings};
 
 const PLAN: &str = r#"seed = 7
@@ -25,6 +25,10 @@ columns = ["Size"]
 l2 = 2
 "#;
 
+fn mistake_in(error: &Error) -> &PlanError {
+    std::error::Error::source(error).unwrap().downcast_ref().unwrap()
+}
+
 #[test]
 fn a_mistake_is_shown_with_its_line_and_the_nearest_key() {
     let mistakes = [
@@ -47,7 +51,7 @@ fn a_mistake_is_shown_with_its_line_and_the_nearest_key() {
     ];
     for (right, wrong, expected_line, expected) in mistakes {
         let error = PLAN.replace(right, wrong).parse::<Plan>().unwrap_err();
-        let Error::Plan { line, problem, .. } = &error else { panic!("{error}") };
+        let PlanError { line, problem, .. } = mistake_in(&error);
         assert!(*line == expected_line && problem.contains(expected), "{wrong}: {error}");
     }
 }
@@ -90,11 +94,10 @@ fn any_value_of_a_wrong_type_is_refused_by_its_key_and_in_plain_words() {
     let mut unclear = Vec::new();
     for (heading, key) in places {
         for value in ["-1", "0.5", "true", "'x'", "[true]", "2024-02-01"] {
-            let Err(Error::Plan { problem, .. }) =
-                format!("{heading}\n{key} = {value}").parse::<Plan>()
-            else {
+            let Err(error) = format!("{heading}\n{key} = {value}").parse::<Plan>() else {
                 continue;
             };
+            let problem = &mistake_in(&error).problem;
             let is_nameless = problem.contains("must be") && !problem.contains(key);
             if is_nameless || JARGON.iter().any(|word| problem.contains(word)) {
                 unclear.push(format!("{key} = {value}: {problem}"));
@@ -194,7 +197,7 @@ fn nested_learners_read_back_and_their_mistakes_have_lines() {
     ];
     for (right, wrong, expected_line, expected) in mistakes {
         let error = NESTED.replace(right, wrong).parse::<Plan>().unwrap_err();
-        let Error::Plan { line, problem, .. } = &error else { panic!("{error}") };
+        let PlanError { line, problem, .. } = mistake_in(&error);
         assert!(*line == expected_line && problem.contains(expected), "{wrong}: {error}");
     }
 }

@@ -55,7 +55,7 @@ fn a_class_that_training_lacks_keeps_its_column() {
     let experiment = Experiment::new(&classes("aabcc")).learner(Baseline::default());
     let answer = experiment.protocol(Protocol::LeaveOneOut).run().unwrap();
     assert_eq!(answer.run.learners[0].pooled().unwrap().row(2), [0.5, 0.0, 0.5]);
-    let note = answer.findings.notes.last().unwrap();
+    let note = answer.findings.notes.last().unwrap().to_string();
     assert_eq!(note, "Class \"b\" has no training row in 1 of 5 splits.");
 }
 
@@ -65,7 +65,9 @@ fn a_split_that_no_learner_can_be_scored_on_is_left_out_aloud() {
     let findings = experiment.protocol(in_order(3)).run().unwrap().findings;
     let auc = &findings.learners[0].metrics["auc"];
     assert_eq!((auc.mean, &auc.per_split[..]), (Some(0.5), &[Some(0.5), Some(0.5), None][..]));
-    assert!(findings.notes.iter().any(|note| note.contains("auc leaves out 1 of 3 splits")));
+    assert!(
+        findings.notes.iter().any(|note| note.to_string().contains("auc leaves out 1 of 3 splits"))
+    );
 }
 
 #[test]
@@ -85,7 +87,7 @@ fn training_scores_count_bootstrap_copies() {
     let data = noisy_line(12, 1.0);
     let experiment = Experiment::new(&data).learner(Baseline::default());
     let answer = experiment.protocol(Protocol::Bootstrap { repeats: 1 }).run().unwrap();
-    let split = answer.run.design.splits().get(0);
+    let split = answer.run.resampling.splits().get(0);
     let y = data.view().target_numbers().unwrap();
     let drawn = split.train.iter().zip(split.counts.unwrap());
     let sample: Vec<f64> =
@@ -98,11 +100,11 @@ fn training_scores_count_bootstrap_copies() {
 #[test]
 fn metrics_that_cannot_apply_are_bad_input() {
     let refusal = |data, metrics: &[Metric]| {
-        Experiment::new(&data).metrics(metrics.to_vec()).ready().unwrap_err().to_string()
+        Experiment::new(&data).metrics(metrics.to_vec()).prepare().unwrap_err().to_string()
     };
     assert!(refusal(noisy_line(20, 1.0), &[Metric::AUC]).contains("holds numbers"));
     assert!(refusal(classes("abab"), &[Metric::Cost]).contains("`costs`"));
     assert!(refusal(classes("abab"), &[Metric::F1, Metric::F1]).contains("twice"));
     let twins = Experiment::new(&noisy_line(20, 1.0)).learner(LeastSquares::default());
-    assert!(twins.learner(LeastSquares::default()).ready().unwrap_err().is_bad_input());
+    assert!(twins.learner(LeastSquares::default()).prepare().unwrap_err().is_bad_input());
 }

@@ -67,8 +67,7 @@ fn shared_fits_score_as_one_fit_for_each_candidate_does() {
         let keys = keys.replace("'1', '2'", &format!("'{}', '{}'", feature(0), feature(1)));
         let candidates =
             [7, 1, 30].map(|n| (n.to_string(), spec(&format!("{keys}, {setting} = {n}"))));
-        let is_shared =
-            candidates[0].1.family().is_some_and(|own| Some(own) == candidates[1].1.family());
+        let is_shared = LearnerSpec::families(&[&candidates[0].1, &candidates[1].1]) == [[0, 1]];
         assert_eq!(is_shared, !keys.contains("early_stopping"));
         let alone = candidates.clone().map(|(label, own)| (label, AnyLearner::new(Plain(own))));
         for (data, validation) in tables.iter().flat_map(|data| {
@@ -238,7 +237,7 @@ fn tuning_at_any_depth_takes_the_first_metric_and_each_choice_is_recorded() {
         .run()
         .unwrap();
     for fits in &answer.run.learners {
-        let settings = fits.settings.as_ref().unwrap().to_string();
+        let settings = fits.info.settings().unwrap().keys();
         assert!(settings.contains("metric = \"brier\""), "{settings}");
     }
     let [flat, nested] = &answer.findings.learners[..] else { panic!() };
@@ -246,5 +245,5 @@ fn tuning_at_any_depth_takes_the_first_metric_and_each_choice_is_recorded() {
         (&flat.chosen[..], &flat.notes[..]),
         (&vec![Some("l2 = 1".to_owned()); 3][..], &[][..])
     );
-    assert_eq!(nested.notes[0].text, "In every member: Tuning chose l2 = 1.");
+    assert_eq!(nested.notes[0].note.to_string(), "In every member: Tuning chose l2 = 1.");
 }

@@ -1,4 +1,5 @@
 use xigua_core::{Column, Dataset, Seed, Table, Truth};
+use xigua_eval::{Caveat, RunNote, Untested};
 use xigua_experiment::{Answer, Experiment, Findings, Lead, LearnerSpec, Outcome, Scoring};
 use xigua_metrics::Metric;
 use xigua_models::{Baseline, LeastSquares, Logistic};
@@ -32,7 +33,7 @@ fn a_pair_is_never_judged_more_boldly_than_by_the_corrected_t_test() {
     let reach = 2.776_445 * (0.000_25f64 * (1.0 / 5.0 + 1.0 / 4.0)).sqrt();
     let [low, high] = pair.interval.unwrap();
     assert!(low <= -0.03 - reach && high == 0.0, "{pair:?}");
-    assert!(pair.rough.as_ref().unwrap().contains("too few"));
+    assert_eq!(pair.rough, Some(Caveat::FewClusters));
 }
 
 #[test]
@@ -53,7 +54,7 @@ fn scores_without_variance_are_judged_by_their_rows() {
     assert_eq!(findings.ranking, ["first", "twin", "shifted"]);
     let [twins, gap, _] = &findings.comparisons[..] else { panic!("{findings:?}") };
     assert_eq!((twins.p, twins.outcome), (None, Outcome::Undecided));
-    assert!(twins.reason.as_ref().unwrap().contains("identical"));
+    assert_eq!(twins.reason, Some(Untested::Identical));
     // Five rows of five agree, as a fair coin does once in sixteen times.
     assert_eq!((gap.p, gap.interval), (Some(1.0 / 16.0), None));
 }
@@ -80,7 +81,10 @@ fn every_protocol_gives_a_verdict_and_says_what_it_rests_on() {
         assert_eq!(score.per_split.len(), findings.splits.count);
         let accompanied = protocol == bootstrap || protocol == Protocol::LeaveOneOut;
         assert_eq!(findings.method.companion.as_deref(), accompanied.then_some("5 x 10 folds"));
-        assert_eq!(findings.notes.iter().any(|note| note.contains("companion")), accompanied);
+        assert_eq!(
+            findings.notes.iter().any(|note| matches!(note, RunNote::Companion { .. })),
+            accompanied
+        );
     }
 }
 
@@ -90,9 +94,9 @@ fn a_learner_without_companion_fits_keeps_its_mean_and_is_not_tested() {
     let experiment = experiment.learner(Baseline::default()).learner(LeastSquares::default());
     let mut run = experiment.run().unwrap().run;
     run.learners[1].companion.clear();
-    let findings = run.judge(&run.score(&Scoring::default()).unwrap()).unwrap();
+    let findings = run.score(&Scoring::default()).unwrap().judge().unwrap();
     assert_eq!((findings.winner.lead, findings.winner.interval), (Lead::Untested, None));
-    assert!(findings.comparisons[0].reason.as_ref().unwrap().contains("companion"));
+    assert!(matches!(findings.comparisons[0].reason, Some(Untested::NoCompanionScore { .. })));
     assert!(findings.learners[0].metrics["mse"].interval.is_some());
 }
 
@@ -139,7 +143,7 @@ fn one_hold_out_gets_the_textbook_tests() {
     let data = two_clues(400, [0.5, 1.0]);
     let answer = |metric| on_each_clue(&data).protocol(ONCE).metrics([metric]).run().unwrap();
     let Answer { findings, run, .. } = answer(Metric::Accuracy);
-    let truth: Vec<bool> = run.design.test_rows(0..1).iter().map(|row| row % 2 == 1).collect();
+    let truth: Vec<bool> = run.resampling.test_rows(0..1).iter().map(|row| row % 2 == 1).collect();
     let [a, b] = [0, 1].map(|at| {
         let predictions = run.learners[at].tests[0].outcome.as_ref().unwrap();
         predictions.values().chunks(2).map(|row| row[1]).collect::<Vec<_>>()
@@ -244,7 +248,7 @@ fn fitting_noise_is_called_out() {
     };
 
     let findings = line_against_baseline(&data, Protocol::k_fold(10, 3));
-    assert!(findings.notes[0].starts_with("No learner beats the baseline"));
+    assert!(findings.notes[0].to_string().starts_with("No learner beats the baseline"));
     assert_eq!(overfits(&findings), [false, true]);
     let findings = line_against_baseline(&noisy_line(40, 1.0), Protocol::k_fold(10, 3));
     assert_eq!((overfits(&findings), findings.notes), (vec![false, false], vec![]));
@@ -282,7 +286,7 @@ fn leave_one_out_does_not_promise_that_guessing_is_always_wrong() {
     assert_eq!(findings.learners[0].metrics["accuracy"].mean, Some(0.0));
     let [low, high] = findings.winner.interval.unwrap();
     assert!(findings.winner.expected == 0.5 && 0.2 < low && high < 0.8, "{:?}", findings.winner);
-    assert!(findings.notes[0].contains("the expected score"));
+    assert!(findings.notes[0].to_string().contains("the expected score"));
 
     let findings = line_against_baseline(&noisy_line(40, 1.0), Protocol::LeaveOneOut);
     assert_eq!(Some(findings.winner.expected), findings.learners[1].metrics["mse"].mean);

@@ -9,7 +9,7 @@ pub fn read(bytes: &[u8], format: Option<Format>) {
     // One large index makes a very wide table, which is slow and shows nothing new.
     let (Some(last), ..200) = (sheet.names().last(), sheet.names().len()) else { return };
     assert_eq!(sheet.text(last).expect("the column is there").len(), sheet.len());
-    if let Ok(account) = sheet.account() {
+    if let Ok(account) = sheet.report() {
         assert!(!account.to_string().contains('\x1b'));
     }
     if let Ok(loaded) = sheet.load(&DataSettings::for_target(last)) {

@@ -114,7 +114,7 @@ impl Blocks {
             return Ok(());
         }
         let encoding = self.encoding();
-        let problem = format!("is not {encoding} text: name the right encoding with --encoding");
+        let problem = format!("is not {encoding} text: name the right encoding with `encoding=`");
         Err(Error::malformed(problem).at(count_lines(&self.pending) + 1))
     }
 

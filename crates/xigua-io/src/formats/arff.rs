@@ -6,8 +6,8 @@ use std::collections::HashSet;
 use super::{Content, Declared, Heading};
 use crate::bytes::{Blocks, last_line_end, lines};
 use crate::grid::{Grid, Raw};
-use crate::wording::{count, quoted};
 use crate::{Decimal, Error, Format, Result, limits};
+use xigua_core::text::{count, quoted};
 
 pub(super) fn recognise(head: &str) -> bool {
     let first = lines(head).map(|(_, line)| Tokens(line)).find(|tokens| !tokens.is_done());

@@ -4,8 +4,8 @@ use super::{Content, Heading};
 use crate::bytes::{Blocks, last_line_end, lines};
 use crate::cells::{missing, number};
 use crate::grid::{Grid, Raw, Words};
-use crate::wording::quoted;
 use crate::{Decimal, Error, Format, Result, limits};
+use xigua_core::text::quoted;
 
 fn tokens(line: &str) -> impl Iterator<Item = &str> {
     line.split('#').next().unwrap_or_default().split_ascii_whitespace()

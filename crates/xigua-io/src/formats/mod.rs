@@ -12,7 +12,7 @@ pub(crate) use delimited::{Delimited, Expected};
 
 use crate::bytes::{Blocks, Source};
 use crate::grid::Grid;
-use crate::{Error, Form, Format, ReadOptions, Result};
+use crate::{Error, FileFormat, Format, ReadOptions, Result};
 
 /// The lines that suffice to recognise a format and a layout.
 const HEAD_LINES: u64 = 50;
@@ -42,7 +42,7 @@ impl Heading {
 
 /// All that a file holds.
 pub(crate) struct Content {
-    pub(crate) form: Form,
+    pub(crate) form: FileFormat,
     pub(crate) headings: Vec<Heading>,
     pub(crate) grid: Grid,
     /// The column that the format sets apart as the target.
@@ -55,7 +55,14 @@ pub(crate) struct Content {
 
 impl Content {
     fn new(format: Format, headings: Vec<Heading>, grid: Grid) -> Self {
-        Self { form: Form::of(format), headings, grid, target: None, text: None, notes: Vec::new() }
+        Self {
+            form: FileFormat::of(format),
+            headings,
+            grid,
+            target: None,
+            text: None,
+            notes: Vec::new(),
+        }
     }
 }
 
@@ -109,7 +116,7 @@ fn text_format(head: &str) -> Result<Format> {
     let opens = |marks: &[&str]| marks.iter().any(|mark| start.starts_with(mark));
     if head.bytes().take(4096).filter(|&byte| byte == 0).count() * 5 > head.len().min(4096) {
         Err(Error::malformed(
-            "is not text: if it is UTF-16 without a byte order mark, give --encoding utf-16le",
+            "is not text: if it is UTF-16 without a byte order mark, give `encoding=utf-16le`",
         ))
     } else if opens(&["{\"", "{\n", "{\r", "[{", "[\n", "[\r"]) {
         Err(unsupported("JSON"))

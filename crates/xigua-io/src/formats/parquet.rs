@@ -14,8 +14,8 @@ use super::{Content, Heading};
 use crate::cells::date::SECONDS_IN_DAY;
 use crate::cells::spelling::trim;
 use crate::grid::{Grid, Raw, Words};
-use crate::wording::{list, quoted};
 use crate::{Error, Format, Result, limits};
+use xigua_core::text::{list, quoted};
 
 fn damaged(error: impl Display) -> Error {
     Error::malformed(format!(

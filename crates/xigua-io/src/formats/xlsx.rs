@@ -8,8 +8,8 @@ use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 
 use super::{Content, Expected};
 use crate::cells::spelling::Names;
-use crate::wording::{list, quoted};
-use crate::{Delimiter, Error, Form, Format, ReadOptions, Result, limits};
+use crate::{Delimiter, Error, FileFormat, Format, ReadOptions, Result, limits};
+use xigua_core::text::{list, quoted};
 
 fn damaged(error: impl Display) -> Error {
     Error::malformed(format!(
@@ -39,10 +39,10 @@ pub(super) fn read(
     let mut content = super::read_text(worksheet.csv()?.into_bytes().into(), &as_text, expected)?;
     if others {
         let name = quoted(&worksheet.name);
-        content.notes.push(format!("Only the sheet {name} was read (see --sheet)."));
+        content.notes.push(format!("Only the sheet {name} was read (see `sheet=`)."));
     }
     let (sheet, header) = (Some(worksheet.name), content.form.header);
-    Ok(Content { form: Form { sheet, header, ..Form::of(Format::Xlsx) }, ..content })
+    Ok(Content { form: FileFormat { sheet, header, ..FileFormat::of(Format::Xlsx) }, ..content })
 }
 
 /// The sheet to read, and whether others were passed over. Unless one is `wanted`, it is the first
@@ -57,7 +57,7 @@ fn choose<R: Read + Seek>(
     });
     let names: Vec<String> = sheets.map(|sheet| sheet.name.clone()).collect();
     let remedy =
-        format!("give --sheet with one of {}", list(names.iter().map(|name| quoted(name)), 20));
+        format!("give `sheet=` with one of {}", list(names.iter().map(|name| quoted(name)), 20));
     if let Some(wanted) = wanted {
         let absent = || Error::settings(format!("has no sheet {}: {remedy}", quoted(wanted)));
         let index = Names::new(&names).column(wanted).ok_or_else(absent)?;

@@ -4,7 +4,7 @@ use xigua_core::Table;
 
 use super::DataSettings;
 use super::roles::Roles;
-use crate::{Format, Result, Sheet, printable};
+use crate::{DataNote, Format, Result, Sheet};
 
 /// The features of every row of a file.
 #[derive(Clone, Debug)]
@@ -14,8 +14,8 @@ pub struct Features {
     pub table: Table,
     /// Each row's weight, if the settings name a column of them.
     pub weights: Option<Vec<f64>>,
-    /// Short sentences on what was left out or decided.
-    pub notes: Vec<String>,
+    /// What was left out or decided.
+    pub notes: Vec<DataNote>,
 }
 
 impl Sheet {
@@ -28,7 +28,7 @@ impl Sheet {
     /// let sheet = Sheet::from_bytes("melons", "id,kg\n1,4.5\n2,3.1\n3,5\n", &ReadOptions::default())?;
     /// let features = sheet.load_features(&DataSettings::default())?;
     /// assert_eq!(features.table.columns().len(), 1);
-    /// assert_eq!(features.notes, ["id is an identifier: left out."]);
+    /// assert_eq!(features.notes[0].to_string(), "id is an identifier: left out.");
     /// # Ok::<(), xigua_io::Error>(())
     /// ```
     ///
@@ -41,14 +41,14 @@ impl Sheet {
     fn assemble_features(&self, settings: &DataSettings) -> Result<Features> {
         let label = self.default_target.filter(|_| self.form.format == Format::Libsvm);
         let roles = Roles::new(self, settings, label)?;
-        let mut notes = self.notes().to_vec();
+        let mut notes = self.notes().iter().cloned().map(Into::into).collect();
         let columns = self.features(&roles, &mut notes)?.into_iter().map(|typed| typed.column);
         let rows: Vec<u32> = (0..self.len() as u32).collect();
         let weights = |index| self.complete(index, &self.weights(index)?, &rows, "weight");
         Ok(Features {
             table: Table::with_len(self.len(), columns.collect())?,
             weights: roles.weight.map(weights).transpose()?,
-            notes: notes.iter().map(|note| printable(note)).collect(),
+            notes,
         })
     }
 }

@@ -1,7 +1,5 @@
 //! From a sheet to a dataset.
 
-mod audit;
-mod copies;
 mod features;
 mod identifiers;
 mod roles;
@@ -10,17 +8,17 @@ mod settings;
 use std::path::Path;
 
 use rayon::prelude::*;
+use xigua_audit::{Audited, DataNote, Omission};
 use xigua_core::{Column, Dataset, Table};
 
-pub use audit::rare_classes;
 pub use features::Features;
 pub(crate) use identifiers::identifiers;
 use roles::Roles;
-pub use settings::{DataSettings, Duplicates};
+pub use settings::DataSettings;
 
 use crate::sheet::Typed;
-use crate::wording::{column_name, count, grouped, list};
-use crate::{Error, Notation, Result, Sheet, TaskKind, limits, printable};
+use crate::{Error, ParseSettings, Result, Sheet, TaskKind, limits};
+use xigua_core::text::grouped;
 
 /// A dataset, and how it came from its file.
 #[derive(Clone, Debug)]
@@ -32,12 +30,22 @@ pub struct Loaded {
     pub source_rows: Vec<u32>,
     /// The number of the file's rows of data, those left out included.
     pub file_rows: usize,
-    /// Short sentences on what was left out or decided, and the findings of the audit.
-    pub notes: Vec<String>,
+    /// Each row's group before copies joined any, if the settings name a column of them.
+    pub given_groups: Option<Vec<u32>>,
+    /// Each row's fold, if the settings name a column of them.
+    pub folds: Option<Vec<i64>>,
+    /// What was left out or decided, and the findings of the audit.
+    pub notes: Vec<DataNote>,
     /// The settings, with the target, the task and the positive class filled in.
     pub settings: DataSettings,
     /// What to keep with a model, for [`read_for`](crate::read_for).
-    pub notation: Notation,
+    pub parse_settings: ParseSettings,
+}
+
+impl From<Loaded> for Audited {
+    fn from(Loaded { dataset, given_groups, source_rows, notes, .. }: Loaded) -> Self {
+        Self { dataset, given_groups, source_rows, notes }
+    }
 }
 
 /// Reads the table at `path`, and makes a dataset of it.
@@ -46,7 +54,7 @@ pub struct Loaded {
 /// let path = concat!(env!("CARGO_MANIFEST_DIR"), "/data/penguins.csv");
 /// let loaded = xigua_io::load(path, &xigua_io::DataSettings::for_target("body_mass_g"))?;
 /// assert_eq!((loaded.file_rows, loaded.dataset.len()), (344, 342));
-/// assert_eq!(loaded.notes[0], "Left out: 2 rows without a target.");
+/// assert_eq!(loaded.notes[0].to_string(), "Left out: 2 rows without a target.");
 /// # Ok::<(), xigua_io::Error>(())
 /// ```
 ///
@@ -72,7 +80,7 @@ impl Sheet {
         }
         let roles = Roles::new(self, settings, self.default_target)?;
         let target_column = roles.required_target(self)?;
-        let mut notes = self.notes().to_vec();
+        let mut notes: Vec<DataNote> = self.notes().iter().cloned().map(Into::into).collect();
         let weights = roles.weight.map(|index| self.weights(index)).transpose()?;
         let mut rows: Vec<u32> = (0..self.len() as u32).collect();
         rows.retain(|&row| weights.as_ref().is_none_or(|weights| weights[row as usize] != 0.0));
@@ -83,20 +91,24 @@ impl Sheet {
             settings.positive.as_deref(),
             &mut rows,
         )?;
-        let left_out =
-            [(self.len() - weighted, "of weight 0"), (weighted - rows.len(), "without a target")];
-        for (rows, reason) in left_out.into_iter().filter(|&(rows, _)| rows > 0) {
-            notes.push(format!("Left out: {} {reason}.", count(rows, "row")));
-        }
-        notes.extend(target_notes);
+        let left_out = [
+            (self.len() - weighted, Omission::ZeroWeight),
+            (weighted - rows.len(), Omission::NoTarget),
+        ];
+        let left_out = left_out.into_iter().filter(|&(rows, _)| rows > 0);
+        notes.extend(left_out.map(|(rows, reason)| DataNote::RowsLeftOut { rows, reason }));
+        notes.extend(target_notes.into_iter().map(Into::into));
 
         let features = self.features(&roles, &mut notes)?;
-        let notation = Notation::of(self, &features, target_column);
+        let parse_settings = ParseSettings::of(self, &features, target_column);
         let keep_rows = |Typed { column, .. }| {
             if rows.len() == self.len() { column } else { column.take(&rows) }
         };
         let table = Table::with_len(rows.len(), features.into_par_iter().map(keep_rows).collect())?;
-        let mut dataset = Dataset::new(table, target)?;
+        // A later audit must not take for an identifier what this one let stand.
+        let kept: Vec<String> = table.columns().iter().map(|column| column.name().into()).collect();
+        let mut dataset =
+            Dataset::new(table, target)?.with_duplicates(settings.duplicates).keeping(kept);
         if let (Some(index), Some(weights)) = (roles.weight, weights) {
             dataset = dataset.with_weights(self.complete(index, &weights, &rows, "weight")?)?;
         }
@@ -104,20 +116,24 @@ impl Sheet {
             let times = self.numbers(&self.names()[index])?;
             dataset = dataset.with_times(self.complete(index, &times, &rows, "time")?)?;
         }
-        let groups = roles.group.map(|index| self.groups(index, &rows, &mut notes)).transpose()?;
-        let groups = copies::regroup(&dataset, groups, settings.duplicates, &mut notes);
-        notes.extend(audit::audit(&dataset, roles.group.is_some()));
-        if let Some(groups) = groups {
-            dataset = dataset.with_groups(groups)?;
+        if let Some(index) = roles.group {
+            dataset = dataset.with_groups(self.groups(index, &rows, &mut notes)?)?;
         }
-
-        let notes = notes.iter().map(|note| printable(note)).collect();
-        let settings = filled_in(settings, &dataset);
-        Ok(Loaded { dataset, source_rows: rows, file_rows: self.len(), notes, settings, notation })
+        let Audited { dataset, given_groups, notes, .. } = xigua_audit::audit_rows(dataset, notes)?;
+        Ok(Loaded {
+            settings: filled_in(settings, &dataset),
+            folds: roles.fold.map(|index| self.folds(index, &rows)).transpose()?,
+            dataset,
+            source_rows: rows,
+            file_rows: self.len(),
+            given_groups,
+            notes,
+            parse_settings,
+        })
     }
 
     /// The features of all rows, without identifiers.
-    fn features(&self, roles: &Roles, notes: &mut Vec<String>) -> Result<Vec<Typed>> {
+    fn features(&self, roles: &Roles, notes: &mut Vec<DataNote>) -> Result<Vec<Typed>> {
         let typed = |&index: &usize| match roles.ordinal.get(&index) {
             Some(levels) => self.ordinal(index, levels),
             None => self.typed(index, crate::sheet::Wanted::Anything),
@@ -128,33 +144,30 @@ impl Sheet {
             roles.features.iter().copied().zip(typed.iter().map(|typed| &typed.column)).collect();
         let mut identifiers = identifiers(self, &columns)?;
         identifiers.retain(|index| !roles.keep.contains(index));
-        let names = list(identifiers.iter().map(|&index| column_name(&self.names()[index])), 6);
-        match identifiers.len() {
-            0 => {}
-            1 => notes.push(format!("{names} is an identifier: left out.")),
-            _ => notes.push(format!("{names} are identifiers: left out.")),
-        }
+        let columns: Vec<_> =
+            identifiers.iter().map(|&index| self.names()[index].clone()).collect();
+        notes.extend((!columns.is_empty()).then_some(DataNote::Identifiers { columns }));
 
         let mut features = Vec::new();
         for (&index, typed) in roles.features.iter().zip(typed) {
             let categories = typed.column.kind().levels().len();
             if identifiers.contains(&index) {
                 // It may be unique only because a stray word made text of its numbers.
-                notes.extend(typed.sentences());
+                notes.extend(typed.sentences().map(Into::into));
                 continue;
             } else if categories > limits::CATEGORIES {
                 let (found, limit) = (grouped(categories), grouped(limits::CATEGORIES));
                 let problem = format!(
-                    "has {found} categories, over the limit of {limit}: name it in --drop or --group"
+                    "has {found} categories, over the limit of {limit}: name it in `drop=` or `group=`"
                 );
                 return Err(self.refuse(index, Error::limit, &problem));
             }
             features.push(typed);
         }
         let mut decisions = features.iter().flat_map(Typed::sentences);
-        notes.extend(decisions.by_ref().take(8));
+        notes.extend(decisions.by_ref().take(8).map(Into::into));
         if decisions.next().is_some() {
-            notes.push("`xigua inspect` shows more such decisions.".to_owned());
+            notes.push("`xigua inspect` shows more such decisions.".to_owned().into());
         }
         drop(decisions);
         Ok(features)

@@ -7,8 +7,8 @@ use xigua_core::{Column, MISSING};
 use super::DataSettings;
 use crate::cells::missing;
 use crate::sheet::Typed;
-use crate::wording::{count, list, quoted};
-use crate::{Error, Result, Sheet};
+use crate::{DataNote, Error, Result, Sheet};
+use xigua_core::text::{list, quoted};
 
 /// Indices of a sheet's columns.
 pub(super) struct Roles<'a> {
@@ -16,6 +16,7 @@ pub(super) struct Roles<'a> {
     pub(super) group: Option<usize>,
     pub(super) weight: Option<usize>,
     pub(super) time: Option<usize>,
+    pub(super) fold: Option<usize>,
     pub(super) keep: Vec<usize>,
     pub(super) ordinal: BTreeMap<usize, &'a [String]>,
     /// The features, identifiers still among them.
@@ -35,12 +36,13 @@ impl<'a> Roles<'a> {
         let (group, weight, time) =
             (find(&settings.group)?, find(&settings.weight)?, find(&settings.time)?);
         let (keep, drop) = (sheet.positions(&settings.keep)?, sheet.positions(&settings.drop)?);
-        let special = [group, weight, time];
+        let fold = find(&settings.fold_column)?;
+        let special = [group, weight, time, fold];
         if let Some(target) = target
             && (special.contains(&Some(target)) || keep.contains(&target) || drop.contains(&target))
         {
             let problem =
-                "is the target, so it cannot be kept, dropped, or the group, weight or time";
+                "is the target, so it cannot be kept, dropped, or the group, weight, time or fold";
             return Err(sheet.refuse(target, Error::settings, problem));
         }
         if let Some(&both) = keep.iter().find(|index| drop.contains(index)) {
@@ -67,13 +69,15 @@ impl<'a> Roles<'a> {
                 "is the target, but only features can be ordinal",
             ));
         }
-        Ok(Self { target, group, weight, time, keep, ordinal, features })
+        Ok(Self { target, group, weight, time, fold, keep, ordinal, features })
     }
 
     pub(super) fn required_target(&self, sheet: &Sheet) -> Result<usize> {
         self.target.ok_or_else(|| {
             let names = list(sheet.names().iter().map(|name| quoted(name)), 30);
-            Error::settings(format!("needs a column to predict: give --target with one of {names}"))
+            Error::settings(format!(
+                "needs a column to predict: give `target=` with one of {names}"
+            ))
         })
     }
 }
@@ -113,13 +117,25 @@ impl Sheet {
         rows.iter().map(value).collect()
     }
 
+    /// The fold number of each of these `rows`.
+    pub(super) fn folds(&self, index: usize, rows: &[u32]) -> Result<Vec<i64>> {
+        let numbers = self.complete(index, &self.numbers(&self.names()[index])?, rows, "fold")?;
+        if let Some(at) = numbers.iter().position(|number| number.fract() != 0.0) {
+            let problem = format!("has the fold {}: give whole numbers", numbers[at]);
+            return Err(self
+                .refuse(index, Error::settings, &problem)
+                .at(self.line(rows[at] as usize)));
+        }
+        Ok(numbers.into_iter().map(|number| number as i64).collect())
+    }
+
     /// The group of each of these `rows`, named by its first row. Groups go by their text, since
     /// long numbers would round and a stray word is no fault here.
     pub(super) fn groups(
         &self,
         index: usize,
         rows: &[u32],
-        notes: &mut Vec<String>,
+        notes: &mut Vec<DataNote>,
     ) -> Result<Vec<u32>> {
         let words = self.words(index)?;
         let mut known = foldhash::HashMap::default();
@@ -141,13 +157,8 @@ impl Sheet {
         };
         let groups = (0..).zip(rows).map(group).collect();
         let alone = rows.iter().filter(|&&row| codes[row as usize] == MISSING).count();
-        if alone > 0 {
-            let name = &self.names()[index];
-            notes.push(format!(
-                "{name} is blank in {}: each is a group of its own.",
-                count(alone, "row")
-            ));
-        }
+        let column = self.names()[index].clone();
+        notes.extend((alone > 0).then_some(DataNote::BlankGroups { column, rows: alone }));
         Ok(groups)
     }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use xigua_core::Duplicates;
 
 use crate::{ReadOptions, TaskKind};
 
@@ -26,6 +27,9 @@ pub struct DataSettings {
     pub weight: Option<String>,
     /// The column of numbers or dates that orders the rows in time.
     pub time: Option<String>,
+    /// The column of fold numbers that gives the splits. A row with a negative one is never tested.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fold_column: Option<String>,
     /// What to make of identical rows.
     pub duplicates: Duplicates,
     /// Columns of ordered categories, each with its values from lowest to highest.
@@ -39,15 +43,4 @@ impl DataSettings {
     pub fn for_target(target: impl Into<String>) -> Self {
         Self { target: Some(target.into()), ..Self::default() }
     }
-}
-
-/// What to make of rows that agree in every feature and in the target.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Duplicates {
-    /// Where most rows occur once, they are copies of one record, and no split divides them.
-    #[default]
-    Together,
-    /// They are separate observations.
-    Independent,
 }

@@ -10,8 +10,8 @@ use super::{Sheet, StoredCells, Typed};
 use crate::cells::missing;
 use crate::cells::spelling::{Names, folded, same_word};
 use crate::grid::Words;
-use crate::wording::{list, quoted};
 use crate::{Result, limits};
+use xigua_core::text::{list, quoted};
 
 impl Sheet {
     /// Categories just as they are spelled.
@@ -39,7 +39,7 @@ impl Sheet {
         let mut notes =
             if few { merge_spellings(&mut levels, &words.counts()) } else { Vec::new() };
         if levels.contains(&Some("NA")) {
-            notes.push("has \"NA\": read as a category (see --missing)".to_owned());
+            notes.push("has \"NA\": read as a category (see `missing=`)".to_owned());
         }
         Ok(Typed { notes, ..self.coded(index, words, &levels)? })
     }
@@ -133,7 +133,7 @@ fn merge_spellings(levels: &mut [Option<&str>], counts: &[usize]) -> Vec<String>
     let note = |spellings: Vec<String>, outcome: &str| {
         (!spellings.is_empty()).then(|| format!("has {}: {outcome}", list(spellings, 3)))
     };
-    let merged = note(merged, "read as one value (see --categories)");
+    let merged = note(merged, "read as one value (see `categories=`)");
     merged.into_iter().chain(note(apart, "kept apart, as case may matter in codes")).collect()
 }
 

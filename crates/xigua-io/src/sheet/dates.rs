@@ -6,8 +6,8 @@ use crate::DateOrder::{Dmy, Mdy, Ymd};
 use crate::cells::date::{self, Written};
 use crate::cells::spelling::plain_form;
 use crate::formats::Declared;
-use crate::wording::quoted;
 use crate::{Error, Result};
+use xigua_core::text::quoted;
 
 impl Sheet {
     /// The style from `before` decides what the cells and the options leave open.
@@ -33,7 +33,7 @@ impl Sheet {
             let (code, cell, _) = present.cells[at];
             let problem = format!(
                 "has {}, whose year has two digits: give the earliest year that it may stand for, \
-                 as in --first-year 1950, or --categories if these are not dates",
+                 as in `first_year=1950`, or `categories=` if these are not dates",
                 quoted(cell)
             );
             return Err(self.refuse_cell(index, present, code, Error::ambiguous, &problem));
@@ -52,7 +52,7 @@ impl Sheet {
         if readings.len() > 1 {
             let (code, cell) = first_difference(present, &readings);
             let flags: Vec<_> =
-                readings.iter().map(|r| format!("--date-order {}", r.convention)).collect();
+                readings.iter().map(|r| format!("`date_order={}`", r.convention)).collect();
             let (cell, flags) = (quoted(cell), flags.join(" or "));
             let problem =
                 format!("has {cell}, in which day and month can change places: give {flags}");

@@ -1,9 +1,9 @@
 //! A table as it stands in its file, with a type for each column on demand.
 
-mod account;
 mod categories;
 mod dates;
 mod quantities;
+mod report;
 mod target;
 mod typing;
 
@@ -14,15 +14,15 @@ use std::sync::OnceLock;
 use rayon::prelude::*;
 use xigua_core::{Cells, Column, Table};
 
-pub use account::{Account, ColumnAccount, ColumnKind, Form};
+pub use report::{ColumnKind, ColumnReport, FileFormat, ReadReport};
 pub(crate) use typing::{DateStyle, Typed, Wanted};
 
 use crate::bytes::Source;
 use crate::cells::spelling::Names;
 use crate::formats::{self, Content, Declared, Delimited, Expected};
 use crate::grid::{Numbers, Raw, RowLines, Words};
-use crate::wording::{list, quoted};
 use crate::{Decimal, Error, ReadOptions, Result};
+use xigua_core::text::{list, quoted};
 
 /// A table that has been read. A column gets its type when it is asked for, so a fault in one
 /// column does not get in the way of the others.
@@ -35,14 +35,14 @@ use crate::{Decimal, Error, ReadOptions, Result};
 /// let sheet = Sheet::from_bytes("bids", "Lot\tBid\n007\t$1,200.50\n008\t\n", &ReadOptions::default())?;
 /// assert_eq!(sheet.text("lot")?, ["007", "008"]);
 /// assert_eq!(sheet.numbers("bid")?[0], 1200.5);
-/// assert_eq!(sheet.account()?.columns[1].missing, 1);
+/// assert_eq!(sheet.report()?.columns[1].missing, 1);
 /// # Ok::<(), xigua_io::Error>(())
 /// ```
 #[derive(Debug)]
 pub struct Sheet {
     pub(crate) file: String,
     pub(crate) options: ReadOptions,
-    pub(crate) form: Form,
+    pub(crate) form: FileFormat,
     /// The column that the format sets apart as the target.
     pub(crate) default_target: Option<usize>,
     names: Vec<String>,
@@ -165,7 +165,7 @@ impl Sheet {
         let mut seen = HashSet::new();
         if let Some((name, _)) = given.into_iter().find(|(name, _)| !seen.insert(*name)) {
             return Err(Error::malformed(format!(
-                "has two columns named {}: rename one, or see --skip and --header if that row is not the header",
+                "has two columns named {}: rename one, or see `skip=` and `header=` if that row is not the header",
                 quoted(name)
             )));
         }
@@ -219,7 +219,7 @@ impl Sheet {
 
     pub(crate) fn no_column(&self, name: &str) -> Error {
         let names = list(self.names.iter().map(|name| quoted(name)), 30);
-        let hint = if self.form.header { "" } else { " (it has no header; see --header)" };
+        let hint = if self.form.header { "" } else { " (it has no header; see `header=`)" };
         Error::settings(format!("has no column {}, only {names}{hint}", quoted(name)))
             .in_file(&self.file)
     }

@@ -10,8 +10,8 @@ use crate::cells::spelling::plain_form;
 use crate::cells::{is_quantity, missing, number};
 use crate::formats::Declared;
 use crate::grid::Words;
-use crate::wording::{count, quoted};
 use crate::{Decimal, Error, Result};
+use xigua_core::text::{count, quoted};
 
 /// Past this share of numbers, any other cell is a mistake and not a category.
 const NEARLY_ALL: f64 = 0.95;
@@ -153,7 +153,7 @@ impl Sheet {
                 let (cell, line) = (quoted(cell), self.line(words.first_row(code)));
                 let kind = if is_dates { "dates" } else { "numbers" };
                 typed.notes.push(format!(
-                    "is mostly {kind}, but has {cell} on line {line}: read as categories (see --numbers)"
+                    "is mostly {kind}, but has {cell} on line {line}: read as categories (see `numbers=`)"
                 ));
             }
             return Ok(typed);
@@ -182,7 +182,7 @@ impl Sheet {
             let Some(mark) = self.shown_decimal().or(usual) else {
                 let problem = format!(
                     "has {}, in which the mark may be a decimal mark or separate thousands: \
-                     give --decimal point or --decimal comma",
+                     give `decimal=point` or `decimal=comma`",
                     quoted(cell)
                 );
                 return Err(self.refuse_cell(index, present, code, Error::ambiguous, &problem));
@@ -239,7 +239,7 @@ impl Sheet {
             if !lenient {
                 let problem = format!(
                     "needs a {kind}, not {cell}: correct the cell, call it missing \
-                     with --missing, or name the column in --numbers or --categories"
+                     with `missing=`, or name the column in `numbers=` or `categories=`"
                 );
                 return Err(self.refuse_cell(index, present, code, Error::malformed, &problem));
             }

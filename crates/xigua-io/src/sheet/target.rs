@@ -8,8 +8,8 @@ use xigua_core::{Cells, Classes, Column, Kind, MISSING, Target};
 use super::{Sheet, Typed, Wanted, values};
 use crate::cells::spelling::Names;
 use crate::formats::Declared;
-use crate::wording::{grouped, list, quoted};
 use crate::{Error, Result, TaskKind, limits};
+use xigua_core::text::{grouped, list, quoted};
 
 impl Sheet {
     /// A column as a target, and the rows that have a value in it.
@@ -127,7 +127,7 @@ impl Sheet {
             3.. if whole && (distinct <= 20 || counting) => {
                 let problem = format!(
                     "has {distinct} whole numbers from {first} to {last}, which could be classes \
-                     or quantities: give --task classification or --task regression"
+                     or quantities: give `task=classification` or `task=regression`"
                 );
                 Err(self.refuse(index, Error::ambiguous, &problem))
             }
@@ -142,7 +142,7 @@ impl Sheet {
             || few_values(values(&typed.column), limits::CLASSES).is_none()
         {
             let problem = format!(
-                "has more values than the limit of {} classes: choose another target, or --task regression",
+                "has more values than the limit of {} classes: choose another target, or `task=regression`",
                 grouped(limits::CLASSES)
             );
             return Err(self.refuse(index, Error::limit, &problem));
@@ -156,8 +156,8 @@ impl Sheet {
                 let row = codes(&typed.column).iter().position(|&own| own as usize == code);
                 let (cell, name) = (&levels[code], quoted(typed.column.name()));
                 let problem = format!(
-                    "has \"{cell}\", which may be a class or no value: give --missing {cell} to \
-                     leave those rows out, or --categories {name} to keep it as a class"
+                    "has \"{cell}\", which may be a class or no value: give `missing={cell}` to \
+                     leave those rows out, or `categories={name}` to keep it as a class"
                 );
                 Err(self.refuse(index, Error::ambiguous, &problem).at(self.line(row.unwrap_or(0))))
             }

@@ -10,8 +10,8 @@ use super::{Sheet, StoredCells, values};
 use crate::cells::number;
 use crate::formats::Declared;
 use crate::grid::{Numbers, Words};
-use crate::wording::column_name;
 use crate::{DateOrder, Result};
+use xigua_core::text::column_name;
 
 /// What the caller needs a column to be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

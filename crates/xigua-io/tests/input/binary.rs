@@ -52,7 +52,7 @@ fn damaged_files_are_refused_or_read_but_never_panic() {
         let refused = (4..bytes.len()).step_by(13).filter(|&at| {
             let mut damaged = bytes.clone();
             damaged[at] ^= 0x5a;
-            read_with(damaged, &ReadOptions::default()).and_then(|sheet| sheet.account()).is_err()
+            read_with(damaged, &ReadOptions::default()).and_then(|sheet| sheet.report()).is_err()
         });
         assert!(refused.count() > 0);
     }

@@ -62,7 +62,7 @@ fn assert_melons(sheet: &Sheet, form: &str) {
 
 #[track_caller]
 fn assert_says(message: impl ToString, parts: &[&str]) {
-    let message = message.to_string();
+    let message = xigua_core::text::with_flags(&message.to_string());
     assert!(parts.iter().all(|part| message.contains(part)), "{message:?} lacks one of {parts:?}");
 }
 

@@ -1,12 +1,13 @@
-use xigua_io::{NewRows, Notation, read_for};
+use xigua_io::{NewRows, ParseSettings, read_for};
 
 use crate::*;
 
 fn new_rows(training: &Loaded, text: &str, carry: Option<&str>) -> Result<NewRows> {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, text).unwrap();
-    let notation: Notation = from_json(&serde_json::to_string(&training.notation).unwrap());
-    read_for(&file, &training.dataset.schema(), &notation, &ReadOptions::default(), carry)
+    let parse_settings: ParseSettings =
+        from_json(&serde_json::to_string(&training.parse_settings).unwrap());
+    read_for(&file, &training.dataset.schema(), &parse_settings, &ReadOptions::default(), carry)
 }
 
 #[track_caller]

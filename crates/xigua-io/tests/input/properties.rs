@@ -63,7 +63,7 @@ proptest! {
                 let loaded = sheet.load(&DataSettings::for_target(name));
                 prop_assert!(loaded.is_err() || loaded.is_ok_and(|l| l.source_rows.len() == l.dataset.len()));
             }
-            prop_assert_eq!(sheet.account().is_ok(), sheet.table().is_ok());
+            prop_assert_eq!(sheet.report().is_ok(), sheet.table().is_ok());
         }
     }
 

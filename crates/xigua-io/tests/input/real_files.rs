@@ -47,7 +47,7 @@ const SHAPES: &[(&str, usize, usize, usize)] = &[
 #[ignore = "needs XIGUA_DATA"]
 fn files_have_their_known_shapes() {
     for &(name, rows, columns, missing) in SHAPES {
-        let account = open(name).account().unwrap();
+        let account = open(name).report().unwrap();
         let blanks: usize = account.columns.iter().map(|column| column.missing).sum();
         assert_eq!(
             (account.rows, account.columns.len(), blanks),
@@ -110,9 +110,14 @@ fn the_adult_test_file_fits_the_training_files_schema() {
     let training =
         xigua_io::load(path("tables/adult.data"), &DataSettings::for_target("15")).unwrap();
     let (schema, options) = (training.dataset.schema(), ReadOptions::default());
-    let new =
-        xigua_io::read_for(path("tables/adult.test"), &schema, &training.notation, &options, None)
-            .unwrap();
+    let new = xigua_io::read_for(
+        path("tables/adult.test"),
+        &schema,
+        &training.parse_settings,
+        &options,
+        None,
+    )
+    .unwrap();
     assert_eq!((new.table.len(), new.table.columns().len(), new.unseen.len()), (16281, 14, 0));
     let labels = open("tables/adult.test").labels("15", schema.task.classes().unwrap()).unwrap();
     assert_eq!(labels.iter().sum::<u32>(), 3846);

@@ -22,7 +22,7 @@ fn arff_declarations_decide_the_types() {
     );
     assert_eq!(sheet.names()[0], "it's %");
     assert_eq!(columns(&sheet), ["1|0|0", "1.5|_|_", "19754|_|_", "NA|yes|Yes"]);
-    assert_eq!(sheet.account().unwrap().columns[0].categories, 2);
+    assert_eq!(sheet.report().unwrap().columns[0].categories, 2);
     assert_eq!(sheet.target("k", None, None).unwrap().0.task().class_count(), Some(3));
 }
 

@@ -71,14 +71,14 @@ fn one_typing_error_in_a_small_table_of_measurements_is_named() {
 
 #[test]
 fn a_column_of_mostly_numbers_is_no_silent_category() {
-    let account = read(column_of(&["2", "3", "4", "5more"])).account().unwrap();
+    let account = read(column_of(&["2", "3", "4", "5more"])).report().unwrap();
     assert_eq!(account.columns[0].categories, 4);
     assert_says(account, &["x is mostly numbers", "\"5more\" on line 5"]);
 }
 
 #[test]
 fn na_in_text_is_a_name_unless_the_file_shows_otherwise() {
-    let account = read(column_of(&["EU", "NA", "AS", "NA", ""])).account().unwrap();
+    let account = read(column_of(&["EU", "NA", "AS", "NA", ""])).report().unwrap();
     assert_eq!((account.columns[0].categories, account.columns[0].missing), (3, 1));
     assert_says(account, &["\"NA\": read as a category"]);
     assert_eq!(columns(&read("sex,region,n\nmale,EU,1\nNA,NA,NA\n")), ["male|_", "EU|NA", "1|_"]);
@@ -98,8 +98,8 @@ fn words_merge_across_case_but_codes_do_not() {
     {
         assert_eq!(typed(&codes, "{}"), codes.join("|"));
     }
-    assert_says(read(column_of(&["Yes", "yes"])).account().unwrap(), &["read as one value"]);
-    assert_says(read(column_of(&["AA", "Aa"])).account().unwrap(), &["kept apart"]);
+    assert_says(read(column_of(&["Yes", "yes"])).report().unwrap(), &["read as one value"]);
+    assert_says(read(column_of(&["AA", "Aa"])).report().unwrap(), &["kept apart"]);
     assert_eq!(typed(&["Yes", "yes"], r#"{"categories": ["x"]}"#), "Yes|yes");
 }
 
@@ -134,7 +134,7 @@ fn the_order_and_century_of_dates_are_never_guessed() {
 
 #[test]
 fn the_account_serialises_for_scripts() {
-    let account = read(Bundled::Watermelons.csv()).account().unwrap();
+    let account = read(Bundled::Watermelons.csv()).report().unwrap();
     let json = serde_json::to_value(account).unwrap();
     assert_eq!((&json["rows"], &json["delimiter"]), (&17.into(), &"comma".into()));
     let density = &json["columns"][7];
@@ -144,7 +144,7 @@ fn the_account_serialises_for_scripts() {
 
 #[test]
 fn cells_cannot_steer_a_terminal() {
-    let account = read("\x1b[2Jx,y\n\x1b]0;a,1\n").account().unwrap().to_string();
+    let account = read("\x1b[2Jx,y\n\x1b]0;a,1\n").report().unwrap().to_string();
     let error = read("x,y\n1,2\n").numbers("\x1b[2J").unwrap_err().to_string();
     assert!(!account.contains('\x1b') && !error.contains('\x1b'));
 }

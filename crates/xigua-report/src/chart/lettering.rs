@@ -1,7 +1,7 @@
 //! Room for text, judged without a font: the reader's is not known.
 
 use unicode_width::UnicodeWidthChar;
-use xigua_io::printable;
+use xigua_core::text::printable;
 
 /// The usual size of text.
 pub(super) const SIZE: f64 = 11.0;

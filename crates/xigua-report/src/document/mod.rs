@@ -4,7 +4,7 @@ mod html;
 pub(crate) mod latex;
 mod markdown;
 
-use xigua_io::printable;
+use xigua_core::text::printable;
 
 use crate::chart::Plot;
 use crate::grid::Grid;

@@ -1,10 +1,11 @@
 //! The three answers.
 
-use xigua_experiment::Lead;
+use xigua_core::text::{count, grouped};
+use xigua_eval::Lead;
 
 use super::Case;
 use crate::document::Document;
-use crate::text::{count, counted, some_of};
+use crate::text::some_of;
 use crate::wording;
 
 impl Case<'_> {
@@ -23,10 +24,10 @@ impl Case<'_> {
         };
         document.answer("Is its lead real?", headline, &detail);
 
-        findings.notes.iter().for_each(|note| document.caution(note));
+        findings.notes.iter().for_each(|note| document.caution(&wording::note(note)));
         let failed = findings.learners.iter().filter(|own| own.failure.is_some()).count();
         if failed > 0 {
-            let failed = counted(failed, "learner");
+            let failed = count(failed, "learner");
             document.caution(&format!("Left out of the ranking for failed fits: {failed}."));
         }
     }
@@ -34,10 +35,10 @@ impl Case<'_> {
     fn choice(&self) -> String {
         let best = match self.findings.ranking.len() {
             ..2 => "It is the only learner with a score.".to_owned(),
-            all => format!("It has the best mean {} of {} learners.", self.name, count(all)),
+            all => format!("It has the best mean {} of {} learners.", self.name, grouped(all)),
         };
         match &self.evidence.model {
-            Some(model) if model.learner.name() == self.findings.winner.name => {
+            Some(model) if model.learner == self.findings.winner.name => {
                 best + " Its model, fitted on all rows, is in model.json."
             }
             _ => best,

@@ -1,13 +1,13 @@
 //! The evidence that only classes have: curves, the confusion matrix and reliability.
 
-use xigua_experiment::evidence::{Curves, Enclosures, Ranked};
+use xigua_core::text::{grouped, listed, significant};
+use xigua_eval::evidence::{Curves, Enclosures, Ranked};
 use xigua_metrics::{Confusion, Enclosure};
 
 use super::{Case, percent};
 use crate::chart::{Axis, Mark, Pen, Plot, Point};
 use crate::document::Writer;
 use crate::grid::Grid;
-use crate::text::{count, listed, significant};
 
 /// The most classes whose names can be read along a chart.
 const CLASSES: usize = 30;
@@ -139,7 +139,7 @@ impl Case<'_> {
 /// A count of rows, or a sum of their weights.
 fn amount(weight: f64) -> String {
     if weight.fract() == 0.0 && weight < 1e9 {
-        count(weight as usize)
+        grouped(weight as usize)
     } else {
         significant(weight, 3)
     }

@@ -1,20 +1,20 @@
 //! The diagnoses that cost fits, if the run made any.
 
-use xigua_experiment::diagnosis::{BiasVariance, CurvePoint, Diagnosis, Reliance, Trend};
+use xigua_core::text::grouped;
+use xigua_eval::diagnosis::{BiasVariance, CurvePoint, Diagnosis, PermutationImportance, Trend};
 use xigua_metrics::Metric;
 
 use super::{Case, FEATURES, first_of, percent};
 use crate::chart::{Axis, Pen, Plot, Point};
 use crate::document::Writer;
 use crate::grid::Grid;
-use crate::text::count;
 use crate::wording;
 
 impl<'a> Case<'a> {
     /// One part of each learner's diagnosis, the best learner first.
     pub(super) fn diagnosed<T>(&self, part: fn(&Diagnosis) -> &Option<T>) -> Vec<(&'a str, &'a T)> {
         let own = |name: &String| self.evidence.diagnoses.iter().find(|own| own.learner == *name);
-        let all = self.evidence.learners.iter().filter_map(|learner| own(&learner.name));
+        let all = self.evidence.learners.iter().filter_map(|learner| own(&learner.info.name));
         all.filter_map(|own| Some((&*own.learner, part(own).as_ref()?))).collect()
     }
 
@@ -82,7 +82,7 @@ impl<'a> Case<'a> {
         let (test, training) = (series(|own| own.test.clone().ok()), series(|own| own.training));
         let mut caption = caption.to_owned();
         if let Some(reason) = points.iter().find_map(|(_, own)| own.test.as_ref().err()) {
-            let lacking = count(points.len() - test.len());
+            let lacking = grouped(points.len() - test.len());
             caption +=
                 &format!(" Points without a score: {lacking} of {} ({reason}).", points.len());
         }
@@ -144,7 +144,7 @@ impl<'a> Case<'a> {
             let mut plot =
                 Plot::rows(Axis::around(&format!("loss of {}", self.name), values), &names);
             plot.guide_at(0.0);
-            for (row, Reliance { loss, range, .. }) in shown.iter().enumerate() {
+            for (row, PermutationImportance { loss, range, .. }) in shown.iter().enumerate() {
                 plot.estimate(row, *loss, Some(*range), Pen::MAIN);
             }
             let caption = format!(

@@ -1,13 +1,13 @@
 //! Training against test scores, what to do about the gap, and what tuning chose.
 
-use xigua_experiment::diagnosis::{Fitting, Remedy};
-use xigua_experiment::evidence::Profile;
+use xigua_core::text::{grouped, listed};
+use xigua_eval::diagnosis::Fitting;
+use xigua_eval::evidence::Profile;
 
 use super::{CHARTED, Case, percent};
 use crate::chart::{Axis, GREY, Mark, Pen, Plot};
 use crate::document::Writer;
 use crate::grid::Grid;
-use crate::text::{count, listed};
 use crate::wording;
 
 /// The number of one learner's choices that are listed.
@@ -22,7 +22,7 @@ impl Case<'_> {
             return;
         }
         let sound = learners.iter().filter(|(own, ..)| own.fitting == Some(Fitting::Neither));
-        let sound: Vec<&str> = sound.map(|(own, ..)| &*own.name).collect();
+        let sound: Vec<&str> = sound.map(|(own, ..)| &*own.info.name).collect();
         let sound =
             (!sound.is_empty()).then(|| format!("Not shown to do either: {}.", listed(&sound)));
         out.text(
@@ -34,7 +34,7 @@ impl Case<'_> {
         out.list(advice.chain(sound));
 
         let learners = &learners[..learners.len().min(CHARTED)];
-        let names: Vec<&str> = learners.iter().map(|(own, ..)| &*own.name).collect();
+        let names: Vec<&str> = learners.iter().map(|(own, ..)| &*own.info.name).collect();
         let values = learners.iter().flat_map(|&(_, training, test)| [training, test]);
         let mut plot = Plot::rows(Axis::around(&self.axis_title(), values), &names);
         plot.explain("test", Pen::MAIN);
@@ -59,18 +59,15 @@ impl Case<'_> {
             ),
             Fitting::Neither => return None,
         };
-        let change = |Remedy { setting, raise }: &Remedy| {
-            format!("{} {setting}", if *raise { "raise" } else { "lower" })
-        };
-        let remedy = match remedies.iter().map(change).collect::<Vec<_>>()[..] {
+        let remedy = match remedies.iter().map(ToString::to_string).collect::<Vec<_>>()[..] {
             [] => last_resort.to_owned(),
             ref changes => format!("To counter that, {}.", changes.join(" or ")),
         };
-        let leads = match learner.name == self.findings.winner.name {
+        let leads = match learner.info.name == self.findings.winner.name {
             true => " It leads even so: keep a change only if the test score gains.",
             false => "",
         };
-        let (name, training, test) = (&learner.name, self.score(training), self.score(test));
+        let (name, training, test) = (&learner.info.name, self.score(training), self.score(test));
         Some(format!("{name} {verb}: {training} in training, {test} in test. {remedy}{leads}"))
     }
 
@@ -80,7 +77,7 @@ impl Case<'_> {
             let all: usize = choices.iter().map(|(_, splits)| splits).sum();
             let mut grid = Grid::new(["settings", "splits", "share"]);
             for (choice, splits) in choices {
-                grid.push([choice, count(splits), percent(splits as f64 / all as f64)]);
+                grid.push([choice, grouped(splits), percent(splits as f64 / all as f64)]);
             }
             let caption = format!(
                 "What {} chose, each time from that split's training rows alone.",

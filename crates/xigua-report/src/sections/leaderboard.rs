@@ -1,7 +1,8 @@
 //! Every learner's score, its gap to the leader, and its spread over the splits.
 
 use plotters::style::RGBColor;
-use xigua_experiment::{Comparison, Outcome, Score};
+use xigua_core::text::grouped;
+use xigua_eval::{Comparison, Outcome, Score};
 use xigua_metrics::Metric;
 
 use super::{CHARTED, Case};
@@ -9,8 +10,7 @@ use crate::chart::{Axis, GREY, Mark, Pen, Plot, Shape};
 use crate::document::Writer;
 use crate::grid::Grid;
 use crate::terminal;
-use crate::text::count;
-use crate::wording::{self, metric_name};
+use crate::wording;
 
 /// Up to this many splits are drawn one by one, and more as a box.
 const DOTS: usize = 15;
@@ -36,7 +36,7 @@ impl Case<'_> {
     fn intervals(&self, out: &mut Writer<'_>) {
         let learners = self.charted();
         let values = learners.iter().flat_map(|(_, score, mean)| with_ends(*mean, score.interval));
-        let names: Vec<&str> = learners.iter().map(|(own, ..)| &*own.name).collect();
+        let names: Vec<&str> = learners.iter().map(|(own, ..)| &*own.info.name).collect();
         let mut plot = Plot::rows(Axis::around(&self.axis_title(), values), &names);
         for (row, (_, score, mean)) in learners.iter().enumerate() {
             plot.estimate(
@@ -58,8 +58,9 @@ impl Case<'_> {
     fn gaps(&self, out: &mut Writer<'_>) {
         let (leader, margin) = (&self.findings.winner.name, self.findings.margin);
         let rivals = self.charted().into_iter();
-        let pairs: Vec<&Comparison> =
-            rivals.filter_map(|(own, ..)| self.findings.comparison(leader, &own.name)).collect();
+        let pairs: Vec<&Comparison> = rivals
+            .filter_map(|(own, ..)| self.findings.comparison(leader, &own.info.name))
+            .collect();
         if pairs.is_empty() {
             return;
         }
@@ -103,7 +104,7 @@ impl Case<'_> {
         };
         let scores: Vec<Vec<f64>> = learners.iter().map(|(_, score, _)| sorted(score)).collect();
         let splits @ 2.. = scores.iter().map(Vec::len).min().unwrap_or(0) else { return };
-        let names: Vec<&str> = learners.iter().map(|(own, ..)| &*own.name).collect();
+        let names: Vec<&str> = learners.iter().map(|(own, ..)| &*own.info.name).collect();
         let axis = Axis::around(&self.axis_title(), scores.iter().flatten().copied());
         let mut plot = Plot::rows(axis, &names);
         for (row, values) in scores.iter().enumerate() {
@@ -126,15 +127,15 @@ impl Case<'_> {
             "{} across {} splits. {shown} Splits share their rows, so this spread is not the \
              uncertainty of the mean.",
             wording::capitalised(&self.name),
-            count(splits)
+            grouped(splits)
         );
         out.figure("splits", &caption, plot);
     }
 
     fn other_metrics(&self, metrics: &[Metric]) -> Grid {
-        let headings = metrics.iter().flat_map(|&own| [metric_name(own), "interval".to_owned()]);
+        let headings = metrics.iter().flat_map(|&own| [own.label(), "interval".to_owned()]);
         let mut grid = Grid::new(["learner".to_owned()].into_iter().chain(headings));
-        for learner in self.ranked().filter_map(|(own, ..)| self.findings.learner(&own.name)) {
+        for learner in self.ranked().filter_map(|(own, ..)| self.findings.learner(&own.info.name)) {
             let cells = metrics.iter().flat_map(|&metric| {
                 let own = learner.score(&metric);
                 let mean = own.and_then(|own| own.mean).map(|mean| wording::score(metric, mean));

@@ -1,13 +1,12 @@
 //! A paragraph for a paper's methods, with what it cites and what repeating the run needs.
 
-use xigua_experiment::Method;
-use xigua_experiment::evidence::Profile;
+use xigua_core::text::count;
+use xigua_eval::{Method, Settings};
 
 use super::Case;
-use super::works::{BREIMAN, Cited, DRUMMOND, FAWCETT, HOLM, MARGINEANTU, TESTS, ZHOU};
+use super::works::{BREIMAN, Cited, DRUMMOND, FAWCETT, HOLM, MARGINEANTU, ZHOU, source_of};
 use crate::document::Writer;
 use crate::grid::Grid;
-use crate::text::counted;
 
 impl Case<'_> {
     pub(super) fn methods(&self, out: &mut Writer<'_>) {
@@ -16,8 +15,8 @@ impl Case<'_> {
             "We evaluated {} on {} with xigua {}, by {} with seed {}, and ranked by mean {} {}. \
              All learners had the same splits, and the built-in ones saw only each split's \
              training rows, in preprocessing and tuning too.",
-            counted(findings.learners.len(), "learner"),
-            counted(findings.data.rows, "row"),
+            count(findings.learners.len(), "learner"),
+            count(findings.data.rows, "row"),
             self.evidence.version,
             findings.splits.description,
             findings.seed.value(),
@@ -29,13 +28,21 @@ impl Case<'_> {
         if let Some(digest) = &self.evidence.fingerprint {
             sentences.push(format!(
                 "The SHA-256 fingerprint of the data as loaded, the protocol and the seed is \
-                 {digest}. Running plan.toml reproduces these results."
+                 {digest}."
             ));
         }
+        sentences.extend(
+            self.evidence.has_plan.then(|| "Running plan.toml reproduces these results.".into()),
+        );
         out.text(&sentences.join(" "));
 
         let mut grid = Grid::new(["learner", "settings"]);
-        self.evidence.learners.iter().for_each(|own| grid.push([&own.name, &settings(own)]));
+        for info in self.evidence.learners.iter().map(|learner| &learner.info) {
+            grid.push([
+                info.name.clone(),
+                info.settings().map_or("not built in".into(), Settings::keys),
+            ]);
+        }
         out.table("The learners, as a plan writes them.", grid);
         out.references(&cited.0);
     }
@@ -48,11 +55,10 @@ impl Case<'_> {
                 .map(|own| format!("Intervals and tests come from a companion run of {own}.")),
         );
         if findings.comparisons.iter().any(|pair| pair.p.is_some()) {
-            let sources = TESTS.iter().filter(|(word, _)| test.contains(word));
-            let sources: String =
-                sources.map(|(_, work)| format!(" {}", cited.cite(work))).collect();
+            let source =
+                source_of(test).map_or(String::new(), |work| format!(" {}", cited.cite(work)));
             sentences.push(format!(
-                "Each pair was compared by {test}{sources}, at the 5% level after Holm's adjustment {}.",
+                "Each pair was compared by {test}{source}, at the 5% level after Holm's adjustment {}.",
                 cited.cite(HOLM)
             ));
         }
@@ -75,7 +81,7 @@ impl Case<'_> {
                 "ROC curves {roc} and cost curves {cost} pool stored test predictions."
             ));
         }
-        if evidence.likeness.as_ref().is_some_and(|own| own.kappa_error.len() > 1) {
+        if evidence.error_correlation.as_ref().is_some_and(|own| own.kappa_error.len() > 1) {
             sentences.push(format!("Kappa-error diagrams follow {}.", cited.cite(MARGINEANTU)));
         }
         if !evidence.diagnoses.is_empty() {
@@ -88,11 +94,4 @@ impl Case<'_> {
             ));
         }
     }
-}
-
-fn settings(learner: &Profile) -> String {
-    let Some(mut settings) = learner.settings.clone() else { return "not built in".to_owned() };
-    settings.name = None;
-    let table = settings.to_string();
-    table.strip_prefix("{ ").and_then(|own| own.strip_suffix(" }")).unwrap_or(&table).to_owned()
 }

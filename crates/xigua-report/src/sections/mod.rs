@@ -1,26 +1,26 @@
 //! What a report says, and in which order. No section knows the format.
 
 mod answers;
+mod benchmark;
 mod classes;
 mod diagnoses;
+mod diversity;
 mod fitting;
 mod leaderboard;
-mod likeness;
 mod methods;
 mod model;
 mod numbers;
 mod record;
-mod standings;
 mod works;
 
-use xigua_experiment::evidence::{Coverage, Evidence, Profile};
-use xigua_experiment::{Findings, Outcome, Score};
+use xigua_core::text::{count, grouped};
+use xigua_eval::evidence::{Coverage, Evidence, Profile};
+use xigua_eval::{Findings, Outcome, Score};
 use xigua_metrics::{Direction, Metric};
 
 use crate::document::Document;
-use crate::text::{count, counted};
-use crate::wording::{self, metric_name};
-pub(crate) use standings::of_tables;
+use crate::wording;
+pub(crate) use benchmark::of_tables;
 
 /// The most learners in one chart, which must fit on a page.
 const CHARTED: usize = 24;
@@ -32,7 +32,7 @@ pub(crate) fn of_table(evidence: &Evidence) -> Document {
     let summary = wording::summary(&findings.data, &findings.splits.description, findings.seed);
     let mut document = Document::new(&evidence.table, &summary);
     let Some(&metric) = findings.metrics.first() else { return document };
-    let case = Case { evidence, findings, metric, name: metric_name(metric) };
+    let case = Case { evidence, findings, metric, name: metric.label() };
     case.answers(&mut document);
     document.section("Leaderboard", |out| case.leaderboard(out));
     document.section("Thresholds", |out| case.thresholds(out));
@@ -49,7 +49,7 @@ pub(crate) fn of_table(evidence: &Evidence) -> Document {
     document.section("The model", |out| case.model(out));
     document.section("Importance on test rows", |out| case.importance(out));
     document.section("Diversity", |out| {
-        case.likeness(out);
+        case.error_correlation(out);
         case.members(out);
     });
     document.section("Data", |out| case.data(out));
@@ -82,7 +82,7 @@ impl<'a> Case<'a> {
     /// The ranked learners, best first, with their scores and means.
     fn ranked(&self) -> impl Iterator<Item = (&'a Profile, &'a Score, f64)> {
         self.evidence.learners.iter().filter_map(|own| {
-            let score = self.findings.learner(&own.name)?.score(&self.metric)?;
+            let score = self.findings.learner(&own.info.name)?.score(&self.metric)?;
             Some((own, score, score.mean?))
         })
     }
@@ -96,7 +96,7 @@ impl<'a> Case<'a> {
         let all: Vec<_> = self.ranked().collect();
         let crowded = all.len() > 2;
         all.into_iter()
-            .filter(|(own, ..)| !(crowded && own.is_baseline && is_beaten(&own.name)))
+            .filter(|(own, ..)| !(crowded && own.info.is_baseline && is_beaten(&own.info.name)))
             .take(CHARTED)
             .collect()
     }
@@ -105,16 +105,16 @@ impl<'a> Case<'a> {
     fn source(&self, thinned: bool) -> String {
         let Coverage { splits, predictions, kept, .. } = self.evidence.coverage;
         let sample = match thinned && kept < predictions {
-            true => format!("a sample of {} from ", count(kept)),
+            true => format!("a sample of {} from ", grouped(kept)),
             false => String::new(),
         };
         let splits = match (splits, self.findings.splits.count) {
             (1, 1) => "the one split".to_owned(),
             (1, _) => "the first split".to_owned(),
-            (some, all) if some == all => format!("all {} splits", count(all)),
-            (some, _) => format!("the first {} splits", count(some)),
+            (some, all) if some == all => format!("all {} splits", grouped(all)),
+            (some, _) => format!("the first {} splits", grouped(some)),
         };
-        format!("{sample}the {} of {splits}", counted(predictions, "test prediction"))
+        format!("{sample}the {} of {splits}", count(predictions, "test prediction"))
     }
 }
 
@@ -124,5 +124,5 @@ fn percent(share: f64) -> String {
 
 /// Says that only some of a list is shown, if that is so.
 fn first_of(shown: usize, all: usize) -> String {
-    if shown < all { format!(": the first {shown} of {}", count(all)) } else { String::new() }
+    if shown < all { format!(": the first {shown} of {}", grouped(all)) } else { String::new() }
 }

@@ -1,11 +1,11 @@
 //! The evidence that only numbers have: residuals.
 
-use xigua_experiment::evidence::Residuals;
+use xigua_core::text::{count, significant};
+use xigua_eval::evidence::Residuals;
 
 use super::Case;
 use crate::chart::{Axis, Mark, Pen, Plot};
 use crate::document::Writer;
-use crate::text::{counted, significant};
 
 impl Case<'_> {
     pub(super) fn residuals(&self, out: &mut Writer<'_>) {
@@ -30,7 +30,7 @@ impl Case<'_> {
         let caption = format!(
             "Residual against prediction for {}. A bend shows a pattern that the learner misses, \
              and a fan shows errors that grow with the value.",
-            counted(dots.len(), "row")
+            count(dots.len(), "row")
         );
         out.figure("residuals", &caption, plot);
 

@@ -1,9 +1,10 @@
 //! The audit of the data, and what went wrong or stood out in the fits.
 
+use xigua_core::text::{count, grouped};
+
 use super::{Case, first_of, percent};
 use crate::document::Writer;
 use crate::grid::Grid;
-use crate::text::{count, counted};
 use crate::wording;
 
 /// The most features that are named, and the most classes.
@@ -16,8 +17,8 @@ impl Case<'_> {
         out.text(&format!(
             "\"{}\" is predicted for {} from {}{}: {}.",
             data.target,
-            counted(data.rows, "row"),
-            counted(data.features.len(), "feature"),
+            count(data.rows, "row"),
+            count(data.features.len(), "feature"),
             if named.len() < data.features.len() { ", which begin" } else { "" },
             named.join(", ")
         ));
@@ -26,7 +27,7 @@ impl Case<'_> {
         } else {
             "Reading and auditing the table left these notes."
         });
-        out.list(&data.notes);
+        out.list(data.notes.iter().map(wording::note));
         let Some((classes, sizes)) = data.classes.as_ref().zip(data.class_rows.as_ref()) else {
             return;
         };
@@ -40,7 +41,7 @@ impl Case<'_> {
                 |of: f64| if of > 0.0 { format!("{:.3}", hits / of) } else { "-".to_owned() };
             grid.push([
                 name,
-                &count(rows),
+                &grouped(rows),
                 &percent(rows as f64 / data.rows as f64),
                 &rate(named),
                 &rate(present),

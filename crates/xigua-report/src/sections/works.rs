@@ -1,5 +1,7 @@
 //! The works that reports cite.
 
+use xigua_eval::TestKind;
+
 pub(super) const ZHOU: &str = "Zhou, Z.-H. (2021). Machine Learning. Springer.";
 pub(super) const HOLM: &str = "Holm, S. (1979). A simple sequentially rejective multiple test \
     procedure. Scandinavian Journal of Statistics 6, 65-70.";
@@ -13,25 +15,24 @@ pub(super) const MARGINEANTU: &str = "Margineantu, D. D. and Dietterich, T. G. (
     boosting. Proceedings of the 14th International Conference on Machine Learning, 211-218.";
 pub(super) const BREIMAN: &str = "Breiman, L. (2001). Random forests. Machine Learning 45, 5-32.";
 
-/// The source of each test, under a word of its name.
-pub(super) const TESTS: [(&str, &str); 3] = [
-    (
-        "corrected resampled",
-        "Nadeau, C. and Bengio, Y. (2003). Inference for the generalization error. Machine \
-         Learning 52, 239-281.",
-    ),
-    (
-        "McNemar",
-        "McNemar, Q. (1947). Note on the sampling error of the difference between correlated \
-         proportions or percentages. Psychometrika 12, 153-157.",
-    ),
-    (
-        "DeLong",
-        "DeLong, E. R., DeLong, D. M. and Clarke-Pearson, D. L. (1988). Comparing the areas under \
-         two or more correlated receiver operating characteristic curves: a nonparametric \
-         approach. Biometrics 44, 837-845.",
-    ),
-];
+pub(super) fn source_of(test: &TestKind) -> Option<&'static str> {
+    match test {
+        TestKind::CorrectedResampledT => Some(
+            "Nadeau, C. and Bengio, Y. (2003). Inference for the generalization error. Machine \
+             Learning 52, 239-281.",
+        ),
+        TestKind::McNemar => Some(
+            "McNemar, Q. (1947). Note on the sampling error of the difference between correlated \
+             proportions or percentages. Psychometrika 12, 153-157.",
+        ),
+        TestKind::DeLong => Some(
+            "DeLong, E. R., DeLong, D. M. and Clarke-Pearson, D. L. (1988). Comparing the areas under \
+             two or more correlated receiver operating characteristic curves: a nonparametric \
+             approach. Biometrics 44, 837-845.",
+        ),
+        _ => None,
+    }
+}
 
 /// The works that a text cites, in order.
 #[derive(Default)]

@@ -2,21 +2,21 @@
 
 use std::fmt::{self, Display};
 
-use xigua_experiment::{Findings, LearnerFindings, Score};
-use xigua_io::printable;
+use xigua_core::Seed;
+use xigua_core::text::{listed, printable};
+use xigua_eval::{DataSummary, Findings, LearnerFindings, Score};
 use xigua_metrics::Metric;
 
 use crate::grid::Grid;
-use crate::text::{listed, p_value};
-use crate::wording::{self, metric_name};
+use crate::text::p_value;
+use crate::wording;
 
 /// The findings on the table of this name: what to ship, what to expect, and whether its lead is
 /// real; then every learner's scores.
 pub fn answer(table: &str, findings: &Findings) -> impl Display {
     fmt::from_fn(move |f| {
         let Findings { data, splits, seed, .. } = findings;
-        writeln!(f, "{}", printable(&wording::setting(table, data, &splits.description, *seed)))?;
-        data.notes.iter().try_for_each(|note| writeln!(f, "  {}", printable(note)))?;
+        f.write_str(&heading(table, data, &splits.description, *seed))?;
         let Some((&ranking, others)) = findings.metrics.split_first() else { return Ok(()) };
 
         writeln!(f, "\nShip        {}", printable(&findings.winner.name))?;
@@ -31,12 +31,19 @@ pub fn answer(table: &str, findings: &Findings) -> impl Display {
         let own = in_order(findings).flat_map(|learner| {
             wording::remarks(findings, learner).into_iter().chain(wording::choices(learner))
         });
-        let remarks: Vec<String> = findings.notes.iter().cloned().chain(own).collect();
+        let remarks: Vec<String> = findings.notes.iter().map(wording::note).chain(own).collect();
         if !remarks.is_empty() {
             writeln!(f)?;
         }
         remarks.iter().try_for_each(|remark| writeln!(f, "{}", printable(remark)))
     })
+}
+
+/// The `table` of this name and how it is divided, and then the notes on its `data`, indented.
+pub fn heading(table: &str, data: &DataSummary, splits: &str, seed: Seed) -> String {
+    let first = format!("{table}: {}", wording::summary(data, splits, seed));
+    let notes = data.notes.iter().map(|note| format!("  {}", wording::note(note)));
+    [first].into_iter().chain(notes).map(|line| printable(&line) + "\n").collect()
 }
 
 /// The learners, best first, and then those without a rank.
@@ -46,7 +53,7 @@ fn in_order(findings: &Findings) -> impl Iterator<Item = &LearnerFindings> {
 }
 
 pub(crate) fn leaderboard(findings: &Findings, ranking: Metric, others: &[Metric]) -> Grid {
-    let (name, training) = (metric_name(ranking), format!("training {}", metric_name(ranking)));
+    let (name, training) = (ranking.label(), format!("training {}", ranking.label()));
     let scores = findings.learners.iter().filter_map(|learner| learner.score(&ranking));
     let all_rough = scores.filter(|own| own.interval.is_some()).all(|own| own.rough.is_some());
     let intervals = if all_rough { "rough interval" } else { "95% interval" };
@@ -55,7 +62,7 @@ pub(crate) fn leaderboard(findings: &Findings, ranking: Metric, others: &[Metric
         Some(wording::interval(ranking, score.interval?) + label)
     };
     let headings = ["learner", &name, intervals, "behind by", "p", "verdict", &training];
-    let other_headings = others.iter().map(|&metric| metric_name(metric));
+    let other_headings = others.iter().map(|&metric| metric.label());
     let mut grid = Grid::new(headings.map(str::to_owned).into_iter().chain(other_headings));
     for learner in in_order(findings) {
         let mean = |&metric: &Metric| match learner.score(&metric).and_then(|own| own.mean) {

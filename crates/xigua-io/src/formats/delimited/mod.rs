@@ -16,7 +16,7 @@ use super::{Content, HEAD_LINES, Heading};
 use crate::bytes::{Blocks, Source, lines};
 use crate::cells::number;
 use crate::grid::{Grid, Numbers, Raw, Words};
-use crate::{Decimal, Delimiter, Error, Form, Format, ReadOptions, Result};
+use crate::{Decimal, Delimiter, Error, FileFormat, Format, ReadOptions, Result};
 
 /// What a model expects of the file that it is to predict.
 #[derive(Default)]
@@ -92,10 +92,10 @@ pub(super) fn read(
     let mut grid = file.scan(blocks, columns)?;
     grid.skipped.splice(..0, skipped);
 
-    let form = Form {
+    let form = FileFormat {
         delimiter: Some(delimiter),
         header: file.header.is_some(),
-        ..Form::of(Format::Delimited)
+        ..FileFormat::of(Format::Delimited)
     };
     let settled = options.decimal.is_some() || form.usual_decimal() == Some(decimal);
     file.read_doubtful_again(&mut grid, settled)?;

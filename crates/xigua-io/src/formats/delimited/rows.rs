@@ -4,8 +4,8 @@ use super::Delimited;
 use super::cursor::{Cursor, Then};
 use crate::bytes::Block;
 use crate::grid::{Grid, Raw};
-use crate::wording::count;
 use crate::{Error, Result};
+use xigua_core::text::count;
 
 impl Delimited {
     pub(super) fn parse(&self, block: &Block, grid: &mut Grid) -> Result<()> {
@@ -98,7 +98,7 @@ impl Delimited {
         let (found, width) = (count(cells, "cell"), count(self.width, "column"));
         let delimiter = self.delimiter;
         Error::malformed(format!(
-            "has {found}, but the table has {width}: {remedy} (the delimiter was taken to be {delimiter}; see --delimiter and --skip)"
+            "has {found}, but the table has {width}: {remedy} (the delimiter was taken to be {delimiter}; see `delimiter=` and `skip=`)"
         ))
     }
 }

@@ -1,0 +1,148 @@
+//! Finds identical rows, and keeps them in one group.
+
+use hashbrown::HashTable;
+use rayon::prelude::*;
+use xigua_core::{Cells, Column, Dataset, Duplicates, Truth};
+
+use crate::note::{DataNote, DuplicateHandling};
+
+/// Rows hashed at a time, so that their hashes stay in the cache from column to column.
+const STRIPE: usize = 2048;
+
+fn bits(value: f64) -> u64 {
+    if value.is_nan() { u64::MAX } else { (value + 0.0).to_bits() }
+}
+
+fn mix(hash: &mut u64, cell: u64) {
+    let product = u128::from(*hash ^ cell) * 0x9e37_79b9_7f4a_7c15;
+    *hash = (product >> 64) as u64 ^ product as u64;
+}
+
+/// For each of the `rows`, the first row that has the same cells in every column.
+///
+/// # Panics
+/// If a column has fewer rows.
+pub fn first_copies(columns: &[Cells], rows: usize) -> Vec<u32> {
+    let mut seed = 0x243f_6a88_85a3_08d3;
+    loop {
+        let hashes = row_hashes(columns, rows, seed);
+        let mut seen = HashTable::<u32>::with_capacity(rows);
+        let hash_of = |&row: &u32| hashes[row as usize];
+        let first = |row: u32| {
+            let hash = hash_of(&row);
+            *seen.entry(hash, |other| hash_of(other) == hash, hash_of).or_insert(row).get()
+        };
+        let firsts: Vec<u32> = (0..rows as u32).map(first).collect();
+        // Checking column by column is several times faster than row by row.
+        let pairs = || firsts.iter().map(|&first| first as usize).zip(0..).filter(|(a, b)| a != b);
+        let agrees = |column: &Cells| match column {
+            Cells::Numbers(values) => pairs().all(|(a, b)| bits(values[a]) == bits(values[b])),
+            Cells::Categories { codes, .. } => pairs().all(|(a, b)| codes[a] == codes[b]),
+        };
+        if distinct(&firsts) == rows || columns.par_iter().all(agrees) {
+            return firsts;
+        }
+        mix(&mut seed, 1);
+    }
+}
+
+fn row_hashes(columns: &[Cells], rows: usize, seed: u64) -> Vec<u64> {
+    let mut hashes = vec![seed; rows];
+    hashes.par_chunks_mut(STRIPE).enumerate().for_each(|(stripe, hashes)| {
+        let start = stripe * STRIPE;
+        for column in columns {
+            let hashes = hashes.iter_mut();
+            match column {
+                Cells::Numbers(values) => {
+                    hashes.zip(&values[start..]).for_each(|(h, &v)| mix(h, bits(v)))
+                }
+                Cells::Categories { codes, .. } => {
+                    hashes.zip(&codes[start..]).for_each(|(h, &c)| mix(h, c.into()))
+                }
+            }
+        }
+    });
+    hashes
+}
+
+/// The number of rows that are the first of their kind.
+pub(crate) fn distinct(firsts: &[u32]) -> usize {
+    firsts.iter().zip(0..).filter(|&(&first, row)| first == row).count()
+}
+
+/// The groups, numbered from 0, once identical rows have joined them.
+pub(crate) fn regroup(data: &Dataset, notes: &mut Vec<DataNote>) -> Option<Vec<u32>> {
+    let by_first_row = |codes| first_copies(&[Cells::Categories { codes, levels: 0 }], data.len());
+    let (given, duplicates) = (data.groups().map(by_first_row), data.duplicates());
+    let target = match data.target().truth() {
+        Truth::Numbers(values) => Cells::Numbers(values),
+        Truth::Labels(codes) => Cells::Categories { codes, levels: 0 },
+    };
+    // The same values at another time are another observation.
+    let features = data.features().columns().iter().map(Column::cells);
+    let circumstances: Vec<Cells> = features.chain(data.times().map(Cells::Numbers)).collect();
+    let firsts = first_copies(&[&circumstances[..], &[target]].concat(), data.len());
+    let (repeats, once) = (data.len() - distinct(&firsts), occurring_once(&firsts));
+    if (duplicates, repeats, &given) == (Duplicates::Together, 0, &None)
+        && let Some(cells) = cells_of_counts(data, &circumstances)
+    {
+        notes.push(DataNote::TableOfCounts { cells: distinct(&cells) });
+        return Some(numbered(cells));
+    }
+
+    let copies = (duplicates == Duplicates::Together && 2 * once > data.len()).then_some(firsts);
+    let joined =
+        given.as_ref().zip(copies.as_ref()).map(|(given, copies)| join(given.clone(), copies));
+    let counts = given.as_deref().map(distinct).zip(joined.as_deref().map(distinct));
+    // Rows that chain most of the user's groups together agree by chance, as first readings may.
+    let by_chance = counts.is_some_and(|(before, after)| 2 * after < before);
+    let handling = match (duplicates, &copies) {
+        (Duplicates::Independent, _) => DuplicateHandling::Independent,
+        _ if by_chance => DuplicateHandling::LinkTooManyGroups,
+        (_, Some(_)) => DuplicateHandling::Grouped,
+        (_, None) => DuplicateHandling::TooCommon,
+    };
+    notes.extend((repeats > 0).then_some(DataNote::Duplicates { rows: repeats, handling }));
+    let counts = counts.filter(|(before, after)| after < before && !by_chance);
+    notes.extend(counts.map(|(before, after)| DataNote::GroupsJoined { before, after }));
+    joined.filter(|_| !by_chance).or(given).or(copies.filter(|_| repeats > 0)).map(numbered)
+}
+
+fn occurring_once(firsts: &[u32]) -> usize {
+    let mut sizes = vec![0_u32; firsts.len()];
+    firsts.iter().for_each(|&first| sizes[first as usize] += 1);
+    sizes.iter().filter(|&&size| size == 1).count()
+}
+
+/// Each row's cell, if the rows are a table of counts: weighted, and mostly one for each class of a
+/// cell. A split inside a cell would train on one class of it and test on another, and score near 0.
+fn cells_of_counts(data: &Dataset, circumstances: &[Cells]) -> Option<Vec<u32>> {
+    data.weights().and(data.task().classes())?;
+    let cells = first_copies(circumstances, data.len());
+    (distinct(&cells) > 1 && 2 * occurring_once(&cells) < data.len()).then_some(cells)
+}
+
+/// The finest groups that divide neither those of `parents` nor those of `others`.
+fn join(mut parents: Vec<u32>, others: &[u32]) -> Vec<u32> {
+    fn root(parents: &mut [u32], mut row: u32) -> u32 {
+        while parents[row as usize] != row {
+            parents[row as usize] = parents[parents[row as usize] as usize];
+            row = parents[row as usize];
+        }
+        row
+    }
+    for (row, &other) in (0..).zip(others) {
+        let (a, b) = (root(&mut parents, row), root(&mut parents, other));
+        parents[a.max(b) as usize] = a.min(b);
+    }
+    (0..others.len() as u32).map(|row| root(&mut parents, row)).collect()
+}
+
+fn numbered(mut firsts: Vec<u32>) -> Vec<u32> {
+    let mut numbers = 0..;
+    for row in 0..firsts.len() {
+        let first = firsts[row] as usize;
+        firsts[row] = if first == row { numbers.next().unwrap_or(0) } else { firsts[first] };
+    }
+    firsts
+}

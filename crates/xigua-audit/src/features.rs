@@ -1,0 +1,150 @@
+//! Findings that change nothing: blanks, constants, leaks, groups and rare classes.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rayon::prelude::*;
+use xigua_core::{Cells, Column, Dataset, MISSING, Seed, Truth};
+
+use crate::duplicates::{distinct, first_copies};
+use crate::identifiers::{names_an_identifier, words_of};
+use crate::note::DataNote;
+
+/// The rows in which a feature is compared with the target.
+const SAMPLE: usize = 2000;
+/// The fraction of the target that a feature must explain to be named.
+const NEARLY: f64 = 0.95;
+
+pub(crate) fn inspect(data: &Dataset) -> impl Iterator<Item = DataNote> {
+    let (sample, columns) = (sample(data.len()), data.features().columns());
+    let named = |test: &(dyn Fn(&Column) -> bool + Sync)| {
+        let found = columns.par_iter().filter(|column| test(column));
+        Some(found.map(|column| column.name().into()).collect::<Vec<_>>())
+            .filter(|all| !all.is_empty())
+    };
+    let incomplete = columns.iter().filter(|column| !column.is_complete());
+    let blanks: Vec<_> =
+        incomplete.map(|column| (column.name().into(), column.missing())).collect();
+    let leaks = |column: &Column| explained(column, data.target().truth(), &sample) >= NEARLY;
+    let is_group = |column: &Column| data.groups().is_none() && looks_like_group(column);
+    let notes = [
+        (!blanks.is_empty()).then_some(DataNote::Blanks { columns: blanks }),
+        named(&is_constant).map(|columns| DataNote::Constant { columns }),
+        named(&leaks).map(|columns| DataNote::SuspectedLeak { columns }),
+        named(&is_group).map(|columns| DataNote::SuspectedGroup { columns }),
+    ];
+    notes.into_iter().flatten()
+}
+
+/// A note on the classes that have fewer rows, or groups, than there are `folds`.
+///
+/// ```
+/// use xigua_core::{Dataset, Table, Target};
+///
+/// let data = Dataset::new(Table::from_rows(&[[0.0]; 5])?, Target::classes("y", "aaabb".chars())?)?;
+/// assert_eq!(xigua_audit::rare_classes(&data, 2), None);
+/// assert!(xigua_audit::rare_classes(&data, 3).unwrap().to_string().contains("\"b\" (2 rows)"));
+/// # Ok::<(), xigua_core::Error>(())
+/// ```
+pub fn rare_classes(data: &Dataset, folds: usize) -> Option<DataNote> {
+    let (Truth::Labels(labels), classes) = (data.target().truth(), data.task().classes()?) else {
+        return None;
+    };
+    let mut clusters = vec![BTreeSet::new(); classes.count()];
+    for (row, &label) in labels.iter().enumerate() {
+        let clusters = &mut clusters[label as usize];
+        if clusters.len() < folds {
+            clusters.insert(data.groups().map_or(row, |groups| groups[row] as usize));
+        }
+    }
+    let sizes = classes.names().iter().cloned().zip(clusters.iter().map(BTreeSet::len));
+    let classes: Vec<_> = sizes.filter(|&(_, size)| size < folds).collect();
+    let in_groups = data.groups().is_some();
+    (!classes.is_empty()).then_some(DataNote::RareClasses { classes, in_groups, folds })
+}
+
+/// Rows from all over the table, in an order that says nothing of the file's.
+fn sample(rows: usize) -> Vec<usize> {
+    let size = rows.min(SAMPLE);
+    let mut sample: Vec<usize> =
+        (0..size).map(|at| (at as u64 * rows as u64 / size as u64) as usize).collect();
+    Seed::new(0).rng().shuffle(&mut sample);
+    sample
+}
+
+fn is_constant(column: &Column) -> bool {
+    match column.cells() {
+        Cells::Numbers(values) => {
+            values.iter().all(|&v| v == values[0] || (v.is_nan() && values[0].is_nan()))
+        }
+        Cells::Categories { codes, .. } => codes.iter().all(|&code| code == codes[0]),
+    }
+}
+
+/// How much more alike the targets are of neighbours in `column` than of any two rows: 1 if the
+/// column gives the target, and near 0 if it says nothing.
+fn explained(column: &Column, truth: &Truth, sample: &[usize]) -> f64 {
+    let key = |row: usize| match column.cells() {
+        Cells::Numbers(values) => values[row] + 0.0,
+        Cells::Categories { codes, .. } => f64::from(codes[row]),
+    };
+    let mut order: Vec<(f64, usize)> = sample.iter().map(|&row| (key(row), row)).collect();
+    order.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let (rows, neighbours) =
+        (sample.len() as f64, order.windows(2).map(|pair| (pair[0].1, pair[1].1)));
+    let (near, anywhere) = match truth {
+        Truth::Numbers(y) => {
+            let mean = sample.iter().map(|&row| y[row] / rows).sum::<f64>();
+            let squares: f64 = sample.iter().map(|&row| (y[row] - mean).powi(2)).sum();
+            (neighbours.map(|(a, b)| (y[a] - y[b]).powi(2)).sum(), 2.0 * squares)
+        }
+        Truth::Labels(y) => {
+            let mut sizes = BTreeMap::<u32, f64>::new();
+            sample.iter().for_each(|&row| *sizes.entry(y[row]).or_default() += 1.0);
+            // Even a perfect feature passes from each class to the next once.
+            let unavoidable = sizes.len() as f64 - 1.0;
+            let changes = neighbours.filter(|&(a, b)| y[a] != y[b]).count() as f64;
+            let by_chance = rows - sizes.values().map(|size| size * size).sum::<f64>() / rows;
+            // With fewer changes to expect, luck could explain them away.
+            (
+                changes - unavoidable,
+                if by_chance - unavoidable < 7.0 { 0.0 } else { by_chance - unavoidable },
+            )
+        }
+    };
+    if anywhere > 0.0 && sample.len() >= 12 { 1.0 - near / anywhere } else { 0.0 }
+}
+
+/// Many values with a few rows each, or several under a name such as `patient`.
+fn looks_like_group(column: &Column) -> bool {
+    const MEMBERS: &[&str] = &[
+        "patient",
+        "subject",
+        "participant",
+        "user",
+        "customer",
+        "speaker",
+        "person",
+        "household",
+        "school",
+        "hospital",
+        "site",
+        "batch",
+        "session",
+        "group",
+        "患者",
+        "用户",
+    ];
+    let name = column.name();
+    let is_named = names_an_identifier(name) || MEMBERS.contains(&words_of(name).concat().as_str());
+    let (values, rows) = match column.cells() {
+        Cells::Categories { codes, levels } => {
+            (levels, codes.iter().filter(|&&code| code != MISSING).count())
+        }
+        Cells::Numbers(values) if is_named && values.iter().all(|value| value.fract() == 0.0) => {
+            (distinct(&first_copies(&[column.cells()], values.len())), values.len())
+        }
+        Cells::Numbers(_) => return false,
+    };
+    let many = values >= 20 && values * 50 >= rows && 2 * rows > column.len();
+    values < rows && (many || (is_named && values >= 5))
+}

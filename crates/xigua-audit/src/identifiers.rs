@@ -1,0 +1,127 @@
+//! Finds the columns that only name the rows.
+
+use std::cell::LazyCell;
+
+use unicode_normalization::UnicodeNormalization;
+use xigua_core::{Cells, Column, Kind};
+
+use crate::duplicates::{distinct, first_copies};
+
+/// A column that may be an identifier, with what only its file can tell.
+#[derive(Clone, Copy, Debug)]
+pub struct Suspect<'a> {
+    /// The column.
+    pub column: &'a Column,
+    /// Whether its heading is blank, as that of a data frame's index is.
+    pub is_unnamed: bool,
+    /// The number of its distinct cells, where reading them as numbers rounded some together.
+    pub distinct: Option<usize>,
+}
+
+impl<'a> Suspect<'a> {
+    /// A column of which nothing else is known.
+    pub fn new(column: &'a Column) -> Self {
+        Self { column, is_unnamed: false, distinct: None }
+    }
+
+    /// Its values, if they are whole numbers under a name that an identifier could have.
+    pub fn whole_numbers(&self) -> Option<&'a [f64]> {
+        let (Kind::Number, Cells::Numbers(values)) = (self.column.kind(), self.column.cells())
+        else {
+            return None;
+        };
+        let is_whole = |value: &f64| value.is_nan() || value.fract() == 0.0;
+        let may_be_one = self.is_unnamed || names_an_identifier(self.column.name());
+        (may_be_one && values.iter().all(is_whole)).then_some(values)
+    }
+}
+
+/// The words of a column's name in lower case, so that `PassengerId` is `passenger` and `id`.
+pub(crate) fn words_of(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    for c in name.nfkc() {
+        if c.is_uppercase() && spaced.ends_with(char::is_lowercase) {
+            spaced.push(' ');
+        }
+        spaced.push(if c.is_alphanumeric() { c } else { ' ' });
+    }
+    spaced.split_whitespace().map(str::to_lowercase).collect()
+}
+
+/// Whether a name is like `id`, `PassengerId`, `Row No.` or `编号`.
+pub(crate) fn names_an_identifier(name: &str) -> bool {
+    const ALONE: &[&str] =
+        &["index", "idx", "row", "rownames", "rowname", "key", "serial", "sno", "unnamed0", ""];
+    const LAST: &[&str] = &["id", "uid", "uuid", "no", "nr", "identifier"];
+    const THINGS: &[&str] = &[
+        "row",
+        "record",
+        "case",
+        "sample",
+        "serial",
+        "customer",
+        "client",
+        "user",
+        "patient",
+        "subject",
+        "passenger",
+        "employee",
+        "student",
+        "account",
+        "order",
+        "item",
+        "member",
+        "transaction",
+    ];
+    let words = words_of(name);
+    let joined = words.concat();
+    let numbers_a_thing =
+        |suffix| joined.strip_suffix(suffix).is_some_and(|thing| THINGS.contains(&thing));
+    ALONE.contains(&joined.as_str())
+        || words.last().is_some_and(|last| LAST.contains(&last.as_str()))
+        || words.first().is_some_and(|first| first == "id")
+        || ["id", "number", "num", "no", "index"].into_iter().any(numbers_a_thing)
+        || ["编号", "序号", "学号", "工号", "編號", "序號", "番号"]
+            .iter()
+            .any(|end| joined.ends_with(end))
+        || joined.strip_suffix("id").is_some_and(|start| !start.ends_with(|c: char| c.is_ascii()))
+}
+
+/// The positions of the identifiers among these columns of one table: text that is distinct in 90%
+/// of the rows, and distinct whole numbers under a name such as `id`.
+pub fn identifiers(suspects: &[Suspect<'_>]) -> Vec<usize> {
+    let rows = suspects.first().map_or(0, |first| first.column.len());
+    // A row that was pasted twice has its identifier twice.
+    let copies = LazyCell::new(|| {
+        let cells: Vec<Cells> = suspects.iter().map(|suspect| suspect.column.cells()).collect();
+        if cells.len() > 1 { rows - distinct(&first_copies(&cells, rows)) } else { 0 }
+    });
+    let is_unique = |values: usize, present: usize, fraction: f64| {
+        let enough = |records: usize| values as f64 >= fraction * records as f64;
+        present >= 3
+            && 2 * present > rows
+            && (enough(present)
+                || (values >= 20
+                    && 2 * values >= present
+                    && enough(present - (*copies).min(present))))
+    };
+    let is_identifier = |suspect @ Suspect { column, .. }: &Suspect<'_>| match column.cells() {
+        Cells::Categories { levels, .. } => {
+            (rows >= 5 || names_an_identifier(column.name()))
+                && is_unique(levels, rows - column.missing(), 0.9)
+        }
+        Cells::Numbers(_) => suspect.whole_numbers().is_some_and(|values| {
+            let (values, blank) =
+                (suspect.distinct.unwrap_or_else(|| distinct_numbers(values)), column.missing());
+            is_unique(values - blank.min(1), rows - blank, 0.99)
+        }),
+    };
+    (0..suspects.len()).filter(|&at| is_identifier(&suspects[at])).collect()
+}
+
+fn distinct_numbers(values: &[f64]) -> usize {
+    match values.is_sorted_by(|a, b| a < b) {
+        true => values.len(),
+        false => distinct(&first_copies(&[Cells::Numbers(values)], values.len())),
+    }
+}

@@ -1,0 +1,238 @@
+//! What an experiment found: the content of `result.json`, and all that a report is made from.
+
+pub(crate) mod notes;
+pub(crate) mod scores;
+pub(crate) mod sentences;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use xigua_audit::DataNote;
+use xigua_core::{Error, Result, Seed};
+use xigua_metrics::Metric;
+use xigua_split::Protocol;
+
+use self::notes::{Caveat, NoteCount, RunNote, TestKind, Untested};
+use self::scores::{MissingSplits, Score, TestScores};
+
+/// The answers and their evidence. They depend on nothing but the data, the settings and the seed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Findings {
+    /// The version of this layout.
+    pub format: u32,
+    /// The learner to ship.
+    pub winner: Winner,
+    /// How the saved model did on a separate test file, if the plan has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub test: Option<TestScores>,
+    /// What a reader should know about the experiment as a whole.
+    #[serde(flatten, with = "sentences::notes")]
+    pub notes: Vec<RunNote>,
+    /// The table.
+    pub data: DataSummary,
+    /// How the rows were divided.
+    pub protocol: Protocol,
+    /// What came of dividing them.
+    pub splits: SplitSummary,
+    /// The seed of every random choice.
+    pub seed: Seed,
+    /// The metrics. The first ranks the learners.
+    pub metrics: Vec<Metric>,
+    /// How the intervals and tests were made.
+    pub method: Method,
+    /// The largest difference on the first metric that does not matter, if one was given.
+    pub margin: Option<f64>,
+    /// The learners that have a score on the first metric, best first.
+    pub ranking: Vec<String>,
+    /// Each pair of ranked learners, on the first metric.
+    pub comparisons: Vec<Comparison>,
+    /// Every learner, in the order given.
+    pub learners: Vec<LearnerFindings>,
+}
+
+impl Findings {
+    /// The version of the layout that this release writes.
+    pub const FORMAT: u32 = 1;
+
+    /// The learner called `name`.
+    pub fn learner(&self, name: &str) -> Option<&LearnerFindings> {
+        self.learners.iter().find(|learner| learner.name == name)
+    }
+
+    /// The comparison of `a` with `b`, if `a` is ranked higher.
+    pub fn comparison(&self, a: &str, b: &str) -> Option<&Comparison> {
+        self.comparisons.iter().find(|pair| pair.a == a && pair.b == b)
+    }
+
+    /// How far a learner's training score is ahead of each end of the winner's interval.
+    pub(crate) fn training_leads(&self, learner: &LearnerFindings) -> Option<[f64; 2]> {
+        let metric = self.metrics.first()?;
+        let training = learner.score(metric)?.training?;
+        let ends = self.learner(&self.winner.name)?.score(metric)?.interval?;
+        Some(ends.map(|end| (training - end) * metric.direction().sign()))
+    }
+
+    /// Turns a learner's failure, which the others survive, into an error.
+    ///
+    /// # Errors
+    /// If some learner failed on some split.
+    pub fn check_failures(&self) -> Result<()> {
+        let failure = |learner: &LearnerFindings| {
+            Some(learner.failure.as_ref()?.as_failure_of(&learner.name))
+        };
+        let failures: Vec<String> = self.learners.iter().filter_map(failure).collect();
+        if failures.is_empty() { Ok(()) } else { Err(Error::Failed(failures.join("\n"))) }
+    }
+}
+
+/// The table, without its rows.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct DataSummary {
+    /// The number of rows that took part.
+    pub rows: usize,
+    /// The features' names.
+    pub features: Vec<String>,
+    /// The target's name.
+    pub target: String,
+    /// The classes, in order; `None` for regression.
+    pub classes: Option<Vec<String>>,
+    /// The number of rows in each class.
+    pub class_rows: Option<Vec<usize>>,
+    /// The positive class, if there are two.
+    pub positive: Option<String>,
+    /// What was left out, filled in or suspicious when the table was read.
+    #[serde(flatten, with = "sentences::notes")]
+    pub notes: Vec<DataNote>,
+}
+
+/// The splits, without their rows.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct SplitSummary {
+    /// The protocol in words, such as `10 x 10 stratified folds`.
+    pub description: String,
+    /// The number of splits.
+    pub count: usize,
+    /// The number of rows that are in no test set.
+    pub untested_rows: usize,
+}
+
+/// How the intervals and tests were made.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Method {
+    /// The test of each pair.
+    #[serde(flatten, with = "sentences::test")]
+    pub test: TestKind,
+    /// The k-fold splits, in words, that intervals and tests come from when the protocol's own
+    /// splits can give only means, as under leave-one-out and the bootstrap.
+    pub companion: Option<String>,
+}
+
+/// How one learner did.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct LearnerFindings {
+    /// Its name.
+    pub name: String,
+    /// Its failed fits, if any. A learner that fails on some split is not ranked.
+    pub failure: Option<MissingSplits>,
+    /// Whether it does much better on its training rows than on others, by the first metric: by
+    /// a tenth of the way from guessing to perfection, or by enough to lose to the winner.
+    pub overfits: bool,
+    /// What its models said about their fits.
+    pub notes: Vec<NoteCount>,
+    /// The [choices](crate::OutOfFoldPredictions::choices) of tuning on each split, in words;
+    /// nothing if it is not tuned.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub chosen: Vec<Option<String>>,
+    /// Its score on each metric, by the metric's name.
+    pub metrics: BTreeMap<String, Score>,
+}
+
+impl LearnerFindings {
+    /// Its score on `metric`, if the experiment had that metric.
+    pub fn score(&self, metric: &Metric) -> Option<&Score> {
+        self.metrics.get(&metric.to_string())
+    }
+}
+
+/// Two learners on the ranking metric.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Comparison {
+    /// The learner that is ranked higher.
+    pub a: String,
+    /// The other.
+    pub b: String,
+    /// The mean score of `a` less that of `b`.
+    pub difference: f64,
+    /// The confidence interval of the difference, at 95% unless it is [`rough`](Self::rough).
+    pub interval: Option<[f64; 2]>,
+    /// Why the interval and the p-values are only a guide.
+    #[serde(flatten, with = "sentences::rough")]
+    pub rough: Option<Caveat>,
+    /// The two-sided p-value of this pair alone.
+    pub p: Option<f64>,
+    /// The p-value after Holm's adjustment over all pairs.
+    pub p_adjusted: Option<f64>,
+    /// The verdict on `a` against `b`.
+    pub outcome: Outcome,
+    /// Why there is no p-value.
+    #[serde(flatten, with = "sentences::reason")]
+    pub reason: Option<Untested>,
+}
+
+/// The verdict on one learner against another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Outcome {
+    /// It is better.
+    Better,
+    /// It is worse, although ranked higher: only [companion](Method::companion) splits can say so.
+    Worse,
+    /// The difference is shown to be inside the [margin](Findings::margin).
+    Equivalent,
+    /// The data does not tell.
+    Undecided,
+}
+
+/// The learner with the best score.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Winner {
+    /// Its name.
+    pub name: String,
+    /// Its score on new data, by the ranking metric: its mean, made worse by the `optimism`.
+    /// For classes under leave-one-out, that is its mean on the [companion](Method::companion).
+    pub expected: f64,
+    /// How much of its mean it owes to being the luckiest of several; never negative.
+    pub optimism: f64,
+    /// The confidence interval of that score, at 95% unless it is [`rough`](Self::rough).
+    pub interval: Option<[f64; 2]>,
+    /// Why the interval is only a guide, and must not be called 95%.
+    #[serde(flatten, with = "sentences::rough")]
+    pub rough: Option<Caveat>,
+    /// Whether its lead is real.
+    pub lead: Lead,
+    /// The rivals that it is not shown to beat, best first.
+    pub unbeaten: Vec<String>,
+}
+
+/// Whether the winner's lead is more than luck.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Lead {
+    /// It beats every rival.
+    Real,
+    /// It beats some rivals or none, and is equivalent to all the others.
+    Equivalent,
+    /// Some rival could be as good.
+    NotShown,
+    /// No test fits the protocol.
+    Untested,
+    /// No other learner was ranked.
+    Unopposed,
+}

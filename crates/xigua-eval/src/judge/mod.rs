@@ -1,0 +1,126 @@
+//! The third stage: from scores to findings.
+//!
+//! A mean's [`standard_error`] is estimated twice: over the splits, and over the [`clusters`] of
+//! rows, from each one's [`influence`] and their [`dependence`]. [`inference`] turns that into
+//! intervals and p-values, and [`verdict`] those into outcomes. Each estimator's equation stands
+//! above it, and every fitted number is in [`constants`].
+
+mod basis;
+mod caveats;
+mod clusters;
+pub(crate) mod constants;
+mod dependence;
+mod inference;
+mod influence;
+mod notes;
+mod overfitting;
+mod single_split;
+mod standard_error;
+mod verdict;
+
+use xigua_core::text::list;
+use xigua_core::{Error, Result};
+use xigua_metrics::Metric;
+
+use self::basis::{Basis, inference_run};
+use self::inference::MetricInference;
+use self::verdict::Contender;
+use crate::findings::{Findings, LearnerFindings, Method, SplitSummary};
+use crate::predictions::Choice;
+use crate::score::Scores;
+use crate::score::scoring::Scoring;
+
+impl Scores<'_> {
+    /// Ranks the learners by the first metric, and tests each pair.
+    ///
+    /// # Errors
+    /// If no learner has a score on that metric.
+    pub fn judge(&self) -> Result<Findings> {
+        let (run, Scoring { metrics, margin, .. }) = (self.run, &self.scoring);
+        let (resampling, splits) = (&run.resampling, run.resampling.splits());
+        let (ranked, mut table, inference_run) =
+            (self.ranked()?, self.table.clone(), inference_run(run));
+        let basis = Basis::new(&inference_run, self)?;
+        let mut infer = |position: usize| {
+            let inference = MetricInference::new(&basis, position, metrics[position]);
+            for (learner, scores) in run.learners.iter().zip(&mut table) {
+                inference.add_interval(&learner.info.name, &mut scores[position]);
+            }
+            inference
+        };
+        (1..metrics.len()).for_each(|position| drop(infer(position)));
+        let inference = infer(0);
+        let comparisons = inference.compare(&ranked, *margin);
+
+        let in_words =
+            |choices: Vec<Choice>| (!choices.is_empty()).then(|| list(choices, usize::MAX));
+        let learners = run.learners.iter().zip(table).map(|(learner, scores)| LearnerFindings {
+            name: learner.info.name.clone(),
+            failure: learner.failure(),
+            overfits: false,
+            notes: learner.notes(),
+            chosen: learner.choices().into_iter().map(in_words).collect(),
+            metrics: metrics.iter().map(Metric::to_string).zip(scores).collect(),
+        });
+        let inference_splits = inference_run.resampling.splits();
+        let is_companion = inference_splits.protocol() != splits.protocol();
+        let mut findings = Findings {
+            format: Findings::FORMAT,
+            winner: inference.winner(&ranked, &comparisons, resampling),
+            test: None,
+            notes: Vec::new(),
+            data: resampling.summary(),
+            protocol: splits.protocol(),
+            splits: SplitSummary {
+                description: splits.description(),
+                count: splits.len(),
+                untested_rows: splits.untested().len(),
+            },
+            seed: resampling.seed(),
+            metrics: metrics.clone(),
+            method: Method {
+                test: inference.test(),
+                companion: is_companion.then(|| inference_splits.description()),
+            },
+            margin: *margin,
+            ranking: ranked.iter().map(|contender| contender.name.to_owned()).collect(),
+            comparisons,
+            learners: learners.collect(),
+        };
+        overfitting::mark(run, &self.scoring, &mut findings);
+        findings.notes = notes::of(run, &findings);
+        Ok(findings)
+    }
+
+    /// The learners that have a mean, best first. Of equals, the one given first leads.
+    fn ranked(&self) -> Result<Vec<Contender<'_>>> {
+        let metric = self.scoring.metrics[0];
+        let all = || self.run.learners.iter().zip(self.table.iter().map(|scores| &scores[0]));
+        let mut ranked: Vec<Contender<'_>> = all()
+            .filter_map(|(fits, score)| {
+                Some(Contender { name: &fits.info.name, mean: score.mean? })
+            })
+            .collect();
+        let merit = |contender: &Contender<'_>| contender.mean * metric.direction().sign() + 0.0;
+        ranked.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
+        if !ranked.is_empty() {
+            return Ok(ranked);
+        }
+        match all().find(|(fits, _)| fits.failure().is_none()) {
+            Some((fits, score)) => {
+                let missing = score.undefined.as_ref().or(score.unscorable.as_ref());
+                let reason = missing.map_or("its mean is too large", |missing| &missing.reason);
+                let problem = format!(
+                    "starts with {metric}, which can rank no learner here (for {:?}, {reason}): \
+                     put another metric first, or use larger test sets",
+                    fits.info.name
+                );
+                Err(Error::setting("metrics", problem))
+            }
+            None => Err(Error::Failed(format!(
+                "no learner is left:\n{}",
+                self.run.failures().join("\n")
+            ))),
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! Intervals, the outcome of each pair, and what to expect of the winner.
+
+use rayon::prelude::*;
+use xigua_core::Result;
+use xigua_stats::{Interval, holm, selection_optimism};
+
+use super::constants::ALPHA;
+use super::inference::{Contrast, Estimate, MetricInference};
+use crate::findings::notes::{Caveat, Untested};
+use crate::findings::scores::Score;
+use crate::findings::{Comparison, Lead, Outcome, Winner};
+use crate::resampling::Resampling;
+
+/// A learner that has a score on the ranking metric.
+pub(super) struct Contender<'a> {
+    pub(super) name: &'a str,
+    pub(super) mean: f64,
+}
+
+impl Estimate {
+    /// The interval, stretched to hold an estimate from other splits than its own, and its label.
+    fn holding(self, estimate: f64) -> (Option<[f64; 2]>, Option<Caveat>) {
+        let interval = self.interval.map(|own| own.including(estimate).into());
+        (interval, interval.and(self.rough))
+    }
+}
+
+impl MetricInference<'_> {
+    /// Gives a score that has a mean its interval, or else a reason.
+    pub(super) fn add_interval(&self, learner: &str, score: &mut Score) {
+        let Some(mean) = score.mean else { return };
+        match self.subject(learner) {
+            Ok(subject) => {
+                (score.interval, score.rough) = self.estimate(subject, 0.0).holding(mean);
+                score.no_interval = score.interval.is_none().then_some(Untested::NoVariance);
+            }
+            Err(reason) => score.no_interval = Some(reason),
+        }
+    }
+
+    /// Each pair of the `ranked` learners, with Holm's adjustment over all of them.
+    pub(super) fn compare(&self, ranked: &[Contender<'_>], margin: Option<f64>) -> Vec<Comparison> {
+        let pairs: Vec<_> = (ranked.iter().enumerate())
+            .flat_map(|(rank, a)| ranked[rank + 1..].iter().map(move |b| (a, b)))
+            .collect();
+        let contrast = |(a, b): &(&Contender<'_>, &Contender<'_>)| -> Result<Contrast, Untested> {
+            Ok(self.contrast(self.subject(a.name)?, self.subject(b.name)?))
+        };
+        let contrasts: Vec<_> = pairs.par_iter().map(contrast).collect();
+        // A pair without a test still counts as one of the family.
+        let p = |contrast: &Result<Contrast, _>| contrast.as_ref().ok()?.p.clone().ok();
+        let raw = contrasts.iter().map(|contrast| p(contrast).unwrap_or(1.0));
+        let adjusted = holm(&raw.collect::<Vec<_>>()).unwrap_or_else(|_| vec![1.0; pairs.len()]);
+        let compare =
+            |((&(a, b), contrast), adjusted)| self.comparison([a, b], contrast, adjusted, margin);
+        pairs.iter().zip(contrasts).zip(adjusted).map(compare).collect()
+    }
+
+    fn comparison(
+        &self,
+        [a, b]: [&Contender<'_>; 2],
+        contrast: Result<Contrast, Untested>,
+        p_adjusted: f64,
+        margin: Option<f64>,
+    ) -> Comparison {
+        let untested = |reason| Comparison {
+            a: a.name.to_owned(),
+            b: b.name.to_owned(),
+            difference: a.mean - b.mean,
+            interval: None,
+            rough: None,
+            p: None,
+            p_adjusted: None,
+            outcome: Outcome::Undecided,
+            reason,
+        };
+        match contrast {
+            Err(reason) => untested(Some(reason)),
+            Ok(contrast) => Comparison {
+                outcome: self.outcome(&contrast, p_adjusted, margin),
+                interval: contrast.estimate.interval.map(Into::into),
+                rough: contrast.estimate.rough,
+                p: contrast.p.clone().ok(),
+                p_adjusted: contrast.p.is_ok().then_some(p_adjusted),
+                ..untested(contrast.p.err())
+            },
+        }
+    }
+
+    fn outcome(&self, contrast: &Contrast, p_adjusted: f64, margin: Option<f64>) -> Outcome {
+        let &Contrast { gap, ref estimate, .. } = contrast;
+        let Interval { low, high } = estimate.interval.unwrap_or(Interval { low: gap, high: gap });
+        match p_adjusted < ALPHA {
+            _ if margin.is_some_and(|margin| -margin < low && high < margin) => Outcome::Equivalent,
+            true if self.beats(gap, 0.0) => Outcome::Better,
+            true => Outcome::Worse,
+            false => Outcome::Undecided,
+        }
+    }
+
+    /// The first of the `ranked` learners, of which there is at least one. Its expected score is
+    /// `mean − optimism`, towards the worse end, where the optimism is [`selection_optimism`].
+    pub(super) fn winner(
+        &self,
+        ranked: &[Contender<'_>],
+        pairs: &[Comparison],
+        resampling: &Resampling,
+    ) -> Winner {
+        let (best, sign) = (&ranked[0], self.metric.direction().sign());
+        let unbeaten =
+            pairs.iter().filter(|pair| pair.a == best.name && pair.outcome != Outcome::Better);
+        let subject = self.subject(best.name).ok();
+        let lead = match unbeaten.clone().next() {
+            _ if ranked.len() == 1 => Lead::Unopposed,
+            _ if subject.is_none() => Lead::Untested,
+            None => Lead::Real,
+            _ if unbeaten.clone().all(|pair| pair.outcome == Outcome::Equivalent) => {
+                Lead::Equivalent
+            }
+            _ => Lead::NotShown,
+        };
+        let mean = |own: &Contender<'_>| match self.subject(own.name) {
+            Ok(on_companion) if resampling.understates_classifiers() => on_companion.mean(),
+            _ => own.mean,
+        };
+        let rival = |other: &Contender<'_>| {
+            let gap = sign * (mean(best) - mean(other));
+            Some(self.rival(subject?, self.subject(other.name).ok()?, gap))
+        };
+        let rivals: Vec<_> = ranked[1..].par_iter().filter_map(rival).collect();
+        let optimism =
+            selection_optimism(&rivals, resampling.seed().named("optimism")).unwrap_or(0.0);
+        let expected = (mean(best) - sign * optimism).clamp(self.range.0, self.range.1);
+        let estimate = subject.map(|subject| self.estimate(subject, -sign * optimism));
+        let (interval, rough) = estimate.map(|own| own.holding(expected)).unwrap_or_default();
+        let unbeaten = unbeaten.map(|pair| pair.b.clone()).collect();
+        Winner { name: best.name.to_owned(), expected, optimism, interval, rough, lead, unbeaten }
+    }
+}

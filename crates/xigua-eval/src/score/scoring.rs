@@ -1,0 +1,89 @@
+//! What is scored, and how.
+
+use serde::{Deserialize, Serialize};
+use xigua_core::{Error, Result, Task};
+use xigua_metrics::{Costs, Metric};
+
+use crate::resampling::Resampling;
+
+/// The metrics of an experiment.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Scoring {
+    /// The metrics, of which the first ranks the learners. With none, those usual for the task.
+    pub metrics: Vec<Metric>,
+    /// What each error costs, for [`Metric::Cost`].
+    pub costs: Option<Costs>,
+    /// Whether the training rows of a few splits are scored too, to show overfitting.
+    pub training_scores: bool,
+    /// The largest difference on the first metric that does not matter. Learners that are shown
+    /// to be closer are [equivalent](crate::Outcome::Equivalent).
+    pub margin: Option<f64>,
+}
+
+impl Default for Scoring {
+    fn default() -> Self {
+        Self { metrics: Vec::new(), costs: None, training_scores: true, margin: None }
+    }
+}
+
+impl Scoring {
+    /// These settings with their defaults filled in, if they suit `resampling`.
+    pub(crate) fn resolved(mut self, resampling: &Resampling) -> Result<Self> {
+        if self.metrics.is_empty() {
+            self.metrics = match Metric::default_for(resampling.task()) {
+                Metric::Mse => vec![Metric::Mse, Metric::R2],
+                Metric::Accuracy => vec![Metric::Accuracy],
+                _ if resampling.splits().is_pooled() => vec![Metric::Accuracy],
+                usual => vec![usual, Metric::Accuracy],
+            };
+        }
+        self.check(resampling.task())?;
+        if let Some(margin) = self.margin {
+            let (valid, range) = (margin > 0.0 && margin.is_finite(), "a positive number");
+            Error::check_setting("margin", margin, valid, range)?;
+        }
+        match self
+            .metrics
+            .iter()
+            .find(|metric| metric.is_ranking() && resampling.splits().is_pooled())
+        {
+            None => Ok(self),
+            Some(metric) => Err(Error::setting(
+                "metrics",
+                format!(
+                    "has {metric}, which leave-one-out cannot estimate, as it would order rows \
+                     that different models scored: use k-fold, or a metric such as accuracy"
+                ),
+            )),
+        }
+    }
+
+    /// Refuses a metric that is listed twice, does not suit `task`, or lacks its costs or its function.
+    ///
+    /// # Errors
+    /// [`Error::Setting`].
+    pub fn check(&self, task: &Task) -> Result<()> {
+        let holds = if task.classes().is_some() { "classes" } else { "numbers" };
+        let costed = self.costs.as_ref().map(Costs::classes);
+        for (index, metric) in self.metrics.iter().enumerate() {
+            let problem = if !metric.fits(task) {
+                let usual = Metric::default_for(task);
+                format!("has {metric}, but the target holds {holds}: use one such as {usual}")
+            } else if !metric.is_computable() {
+                format!("has {metric}, which only the program that defined it can compute")
+            } else if self.metrics[..index].contains(metric) {
+                format!("has {metric} twice")
+            } else if *metric == Metric::Cost && costed != task.class_count() {
+                let classes = task.classes().map_or(&[][..], |classes| classes.names());
+                format!(
+                    "has cost, which needs `costs` in the plan: a row for each true class of \
+                     {classes:?}, with the cost of each predicted class"
+                )
+            } else {
+                continue;
+            };
+            return Err(Error::setting("metrics", problem));
+        }
+        Ok(())
+    }
+}
