@@ -88,7 +88,7 @@ fn map_text<'a>(
     change: impl Fn(usize, Option<&'a str>) -> Option<&'a str>,
 ) -> Result<Column> {
     let levels = column.kind().levels();
-    let level = |row| column.text(row).and_then(|text| levels.iter().find(|own| **own == text));
+    let level = |row| column.text(row).and_then(|text| levels.iter().find(|name| **name == text));
     let cells = (0..column.len()).map(|row| change(row, level(row).map(String::as_str)));
     let changed = Column::categories(column.name(), cells);
     match column.kind() {

@@ -17,9 +17,9 @@ pub(crate) fn threads(subject: &dyn Subject, data: &Dataset) -> Outcome {
     };
     let alone = answers(1)?;
     for threads in [2, 7] {
-        for ((route, alone), shared) in Route::ALL.iter().zip(&alone).zip(answers(threads)?) {
+        for ((route, alone), threaded) in Route::ALL.iter().zip(&alone).zip(answers(threads)?) {
             during(format!("{} on {threads} threads", route.name()), || {
-                same_answer(alone, &shared)
+                same_answer(alone, &threaded)
             })?;
         }
     }
@@ -56,8 +56,9 @@ pub(crate) fn weights(subject: &dyn Subject, data: &Dataset, deterministic: bool
         close(&expected, &subject.predict_all(&weighted.view())?, ROUNDING)
     };
     during("weight 0 in place of no row", || {
-        let own = data.view().weights_or_ones().into_owned();
-        let zeroed = own.iter().zip(0..).map(|(weight, row)| weight * f64::from(!is_test(row)));
+        let original = data.view().weights_or_ones().into_owned();
+        let zeroed =
+            original.iter().zip(0..).map(|(weight, row)| weight * f64::from(!is_test(row)));
         same_model(
             &data.clone().with_weights(zeroed.collect())?,
             &data.take(training(data)?.ids())?,

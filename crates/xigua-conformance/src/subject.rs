@@ -75,9 +75,9 @@ impl dyn Subject + '_ {
             Route::Fit => self.fit(&train.with_columns(columns_or_all))?,
             Route::Prepare => {
                 let counts = [1.0, 0.0, 2.0, 1.0, 3.0].into_iter().cycle();
-                let own = train.weights_or_ones();
+                let row_weights = train.weights_or_ones();
                 let weights: Vec<f64> =
-                    own.iter().zip(counts).map(|(w, count)| w * count).collect();
+                    row_weights.iter().zip(counts).map(|(w, count)| w * count).collect();
                 self.fit_prepared(&train, Sample { weights: &weights, columns })?
             }
             Route::CrossPredict => {

@@ -72,13 +72,13 @@ impl<'a> Suite<'a> {
 
     /// Leaves out a check that the learner is not meant to pass.
     pub fn skip(mut self, check: Check) -> Self {
-        self.checks.retain(|&own| own != check);
+        self.checks.retain(|&listed| listed != check);
         self
     }
 
     /// Runs only these checks.
     pub fn only(mut self, checks: &[Check]) -> Self {
-        self.checks.retain(|own| checks.contains(own));
+        self.checks.retain(|listed| checks.contains(listed));
         self
     }
 

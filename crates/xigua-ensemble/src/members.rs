@@ -16,9 +16,9 @@ pub(crate) fn side_by_side<T: Send>(
 pub(crate) fn mean_importance<'a, M: Model>(
     members: impl Iterator<Item = (&'a M, f64)>,
 ) -> Option<Importance> {
-    let own = members.map(|(member, weight)| Some((member.importance()?, weight)));
-    let own: Vec<_> = own.collect::<Option<_>>()?;
-    Some(Importance::mean(own.iter().map(|(importance, weight)| (importance, *weight))))
+    let importances = members.map(|(member, weight)| Some((member.importance()?, weight)));
+    let importances: Vec<_> = importances.collect::<Option<_>>()?;
+    Some(Importance::mean(importances.iter().map(|(importance, weight)| (importance, *weight))))
 }
 
 /// A member's predictions, if they have the right shape. The member may be a user's own.

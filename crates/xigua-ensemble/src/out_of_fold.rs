@@ -50,7 +50,8 @@ impl<'a> OutOfFold<'a> {
         })?;
         // A model that ignores the features differs between folds only by chance, and whatever
         // learns from these answers would magnify that.
-        let is_flat = |own: &Predictions| (1..own.len()).all(|row| own.row(row) == own.row(0));
+        let is_flat =
+            |answer: &Predictions| (1..answer.len()).all(|row| answer.row(row) == answer.row(0));
         if self.order.len() >= 2 * by_fold.len() && by_fold.iter().all(is_flat) {
             return Ok(by_fold[0].take(&vec![0; self.order.len()]));
         }

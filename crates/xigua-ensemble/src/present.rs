@@ -45,21 +45,21 @@ impl PresentClasses {
         }
     }
 
-    /// Spreads rows of probabilities of the present classes over the whole list.
+    /// Expands rows of probabilities of the present classes over the whole list.
     pub(crate) fn over_all(&self, probabilities: Vec<f64>) -> Predictions {
         if self.count() == self.all {
             return Predictions::probabilities(self.all, probabilities);
         }
-        let mut spread = vec![0.0; probabilities.len() / self.count() * self.all];
+        let mut expanded = vec![0.0; probabilities.len() / self.count() * self.all];
         for (to, from) in
-            spread.chunks_exact_mut(self.all).zip(probabilities.chunks_exact(self.count()))
+            expanded.chunks_exact_mut(self.all).zip(probabilities.chunks_exact(self.count()))
         {
             self.present
                 .iter()
                 .zip(from)
                 .for_each(|(&class, &probability)| to[class as usize] = probability);
         }
-        Predictions::probabilities(self.all, spread)
+        Predictions::probabilities(self.all, expanded)
     }
 
     /// The classes that need a model against the rest: none of one, the second of two, or else all.
@@ -70,9 +70,9 @@ impl PresentClasses {
     /// Joins the `chances` of each of those classes, for so many `rows`, into one answer.
     pub(crate) fn join(&self, chances: &[Vec<f64>], rows: usize) -> Predictions {
         let of_row = |row: usize| {
-            let total: f64 = chances.iter().map(|own| own[row]).sum();
+            let total: f64 = chances.iter().map(|column| column[row]).sum();
             let even = 1.0 / chances.len() as f64;
-            chances.iter().map(move |own| if total == 0.0 { even } else { own[row] / total })
+            chances.iter().map(move |column| if total == 0.0 { even } else { column[row] / total })
         };
         self.over_all(match chances {
             [] => vec![1.0; rows],

@@ -1,11 +1,11 @@
 //! Quantiles of weighted values.
 
-/// The least value such that it and those below it hold `share` of the weight; 0 if there are none.
+/// The least value such that it and those below it hold `fraction` of the weight; 0 if there are none.
 /// Each item is a value and its weight. They are left in any order.
-pub(crate) fn weighted_quantile(mut items: &mut [(f64, f64)], share: f64) -> f64 {
+pub(crate) fn weighted_quantile(mut items: &mut [(f64, f64)], fraction: f64) -> f64 {
     let weight = |items: &[(f64, f64)]| items.iter().map(|item| item.1).sum::<f64>();
-    // The slack makes a share that is met exactly count as met, however the sums round.
-    let mut wanted = share * weight(items) * (1.0 - 1e-12);
+    // The slack makes a fraction that is met exactly count as met, however the sums round.
+    let mut wanted = fraction * weight(items) * (1.0 - 1e-12);
     while items.len() > 1 {
         let middle = items.len() / 2;
         items.select_nth_unstable_by(middle, |a, b| a.0.total_cmp(&b.0));

@@ -14,7 +14,7 @@ pub enum Vote {
     #[default]
     #[serde(alias = "soft")]
     Probability,
-    /// The share of members that name each class.
+    /// The fraction of members that name each class.
     #[serde(alias = "hard")]
     Majority,
 }

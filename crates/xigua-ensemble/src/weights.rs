@@ -2,8 +2,8 @@
 
 use xigua_core::{Error, Result, weight_of_a_row};
 
-/// Each weight as a share of their sum.
-pub(crate) fn shares(weights: &[f64]) -> Option<Vec<f64>> {
+/// Each weight as a fraction of their sum.
+pub(crate) fn normalised(weights: &[f64]) -> Option<Vec<f64>> {
     let total = valid_total(weights)?;
     Some(weights.iter().map(|weight| weight / total).collect())
 }
@@ -25,6 +25,9 @@ fn valid_total(weights: &[f64]) -> Option<f64> {
 /// The weight of the other rows, and that of the positive ones.
 pub(crate) fn weight_of_sides(truth: &[bool], weights: &[f64]) -> [f64; 2] {
     let mut sums = [0.0; 2];
-    truth.iter().zip(weights).for_each(|(&own, weight)| sums[usize::from(own)] += weight);
+    truth
+        .iter()
+        .zip(weights)
+        .for_each(|(&is_positive, weight)| sums[usize::from(is_positive)] += weight);
     sums
 }

@@ -31,14 +31,14 @@ pub fn logistic_loss(
             // Working with the less likely class keeps tiny probabilities exact.
             let positive = score.simd_gt(0.0);
             let odds = decay(-score.abs());
-            let shared = ((odds + 1.0) * (odds + 2.0)).recip();
-            let likely = shared * (odds + 2.0);
+            let reciprocal = ((odds + 1.0) * (odds + 2.0)).recip();
+            let likely = reciprocal * (odds + 2.0);
             let unlikely = odds * likely;
-            let share = positive.select(-target + 1.0, target);
-            *slope = *(positive.select(share - unlikely, unlikely - share) * weight);
+            let unlikely_target = positive.select(-target + 1.0, target);
+            *slope = *(positive.select(unlikely_target - unlikely, unlikely - unlikely_target) * weight);
             *curvature = *(likely * unlikely * weight);
-            let ln_sum = ln_ratio::<_, 16>(odds * shared * (odds + 1.0));
-            loss = share.mul_add(score.abs(), ln_sum).mul_add(weight, loss);
+            let ln_sum = ln_ratio::<_, 16>(odds * reciprocal * (odds + 1.0));
+            loss = unlikely_target.mul_add(score.abs(), ln_sum).mul_add(weight, loss);
         }
         loss.reduce_sum()
     })
@@ -69,24 +69,25 @@ pub fn softmax_loss(
     let classes = scores.columns();
     slopes.reshape(scores.rows(), classes);
     curvatures.reshape(scores.rows(), classes);
-    let own_score = |(row, &label): (usize, &f64)| scores.column(label as usize)[row];
-    let mut own: Vec<f64> = labels[..scores.rows()].iter().enumerate().map(own_score).collect();
-    own.resize(labels.len(), 0.0);
+    let label_score = |(row, &label): (usize, &f64)| scores.column(label as usize)[row];
+    let mut label_scores: Vec<f64> =
+        labels[..scores.rows()].iter().enumerate().map(label_score).collect();
+    label_scores.resize(labels.len(), 0.0);
     let (labels, weights) = (labels.as_chunks().0, weights.as_chunks().0);
     dispatch!(Level::new(), simd => {
-        let (largest, mut shares) = exponentiate(simd, scores);
+        let (largest, mut normalisers) = exponentiate(simd, scores);
         let mut loss = f64x8::splat(simd, 0.0);
-        for (at, (own, share)) in own.as_chunks().0.iter().zip(&mut shares).enumerate() {
-            let own = largest[at] - load(simd, own) + ln_lanes(*share);
-            loss = own.mul_add(load(simd, &weights[at]), loss);
-            *share = share.recip();
+        for (at, (score, normaliser)) in label_scores.as_chunks().0.iter().zip(&mut normalisers).enumerate() {
+            let row_loss = largest[at] - load(simd, score) + ln_lanes(*normaliser);
+            loss = row_loss.mul_add(load(simd, &weights[at]), loss);
+            *normaliser = normaliser.recip();
         }
         for class in 0..classes {
-            let inputs = scores.lanes_mut(class).iter_mut().zip(&shares);
+            let inputs = scores.lanes_mut(class).iter_mut().zip(&normalisers);
             let inputs = inputs.zip(labels.iter().zip(weights));
             let outputs = slopes.lanes_mut(class).iter_mut().zip(curvatures.lanes_mut(class));
-            for (((odds, share), (label, weight)), (slope, curvature)) in inputs.zip(outputs) {
-                let (chance, weight) = (load(simd, odds) * *share, load(simd, weight));
+            for (((odds, normaliser), (label, weight)), (slope, curvature)) in inputs.zip(outputs) {
+                let (chance, weight) = (load(simd, odds) * *normaliser, load(simd, weight));
                 let error = load(simd, label).simd_eq(class as f64).select(chance - 1.0, chance);
                 (*odds, *slope) = (*chance, *(error * weight));
                 *curvature = *(chance * (-chance + 1.0) * weight);

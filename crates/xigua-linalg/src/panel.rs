@@ -196,9 +196,9 @@ fn combine<S: Simd, const ROWS: usize, const OUTPUTS: usize>(
     let cells: &[Lanes] = panel.buffer[panel.start..].as_chunks().0;
     for first_output in (0..combined.columns).step_by(OUTPUTS) {
         let outputs = block::<OUTPUTS>(first_output, combined.columns);
-        let mut own = [&weights[..0]; OUTPUTS];
+        let mut coefficients = [&weights[..0]; OUTPUTS];
         for output in 0..OUTPUTS {
-            own[output] = &weights[outputs[output] * stride..][..panel.columns];
+            coefficients[output] = &weights[outputs[output] * stride..][..panel.columns];
         }
         for first_row in (0..count).step_by(ROWS) {
             let rows = block::<ROWS>(first_row, count);
@@ -207,7 +207,8 @@ fn combine<S: Simd, const ROWS: usize, const OUTPUTS: usize>(
                 for row in 0..ROWS {
                     let cell = load(simd, &column[rows[row]]);
                     for output in 0..OUTPUTS {
-                        sums[output][row] = cell.mul_add(own[output][index], sums[output][row]);
+                        sums[output][row] =
+                            cell.mul_add(coefficients[output][index], sums[output][row]);
                     }
                 }
             }

@@ -32,7 +32,8 @@ impl Triangular {
     /// A column is dependent if at most `tolerance` of its diagonal entry is left to it.
     pub fn cholesky(mut cells: Vec<f64>, size: usize, tolerance: f64) -> Self {
         assert_eq!(cells.len(), size * size);
-        let floors: Vec<f64> = cells.iter().step_by(size + 1).map(|own| own * tolerance).collect();
+        let floors: Vec<f64> =
+            cells.iter().step_by(size + 1).map(|diagonal| diagonal * tolerance).collect();
         for first in (0..size).step_by(BLOCK) {
             let end = size.min(first + BLOCK);
             let (block, rest) = cells[first * size..].split_at_mut((end - first) * size);
@@ -118,8 +119,8 @@ fn factor_block(block: &mut [f64], size: usize, first: usize, floors: &[f64]) {
             add_scaled_with(simd, row, -earlier[index], &earlier[index..]);
         }
         if row[0] > floors[index].max(0.0) {
-            let share = row[0].sqrt().recip();
-            row.iter_mut().for_each(|cell| *cell *= share);
+            let scale = row[0].sqrt().recip();
+            row.iter_mut().for_each(|cell| *cell *= scale);
         } else {
             row.fill(0.0);
         }

@@ -14,9 +14,9 @@ use crate::{ClassRows, Scope, Score, Undefined};
 pub struct ReliabilityBin {
     /// Their mean probability.
     pub predicted: f64,
-    /// The share of them that are positive.
+    /// The fraction of them that are positive.
     pub observed: f64,
-    /// Their share of all the rows.
+    /// Their fraction of all the rows.
     pub share: f64,
 }
 

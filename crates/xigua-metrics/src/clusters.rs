@@ -24,13 +24,13 @@ pub fn silhouette(points: &[f64], labels: &[u32]) -> Score {
 pub fn silhouette_by(labels: &[u32], distance: impl Fn(usize, usize) -> f64) -> Score {
     let clusters = proper_clusters(labels)?;
     let mut total = 0.0;
-    for (own, members) in clusters.iter().enumerate().filter(|(_, rows)| rows.len() > 1) {
+    for (cluster, members) in clusters.iter().enumerate().filter(|(_, rows)| rows.len() > 1) {
         for &row in members {
             let mean = |rows: &[usize], count: usize| {
                 finite(rows.iter().map(|&other| distance(row, other)).sum::<f64>() / count as f64)
             };
             let (within, mut nearest) = (mean(members, members.len() - 1)?, f64::MAX);
-            for (_, rows) in clusters.iter().enumerate().filter(|(other, _)| *other != own) {
+            for (_, rows) in clusters.iter().enumerate().filter(|(other, _)| *other != cluster) {
                 nearest = nearest.min(mean(rows, rows.len())?);
             }
             if nearest != within {
@@ -44,8 +44,8 @@ pub fn silhouette_by(labels: &[u32], distance: impl Fn(usize, usize) -> f64) -> 
 /// The index of Davies and Bouldin (1979) for `points`, which are given row after row. Lower is
 /// better, and 0 is the least.
 ///
-/// A cluster's spread is its rows' mean distance from their centre. Two clusters are as alike as
-/// their summed spreads over the distance of their centres, and each counts with its most alike.
+/// A cluster's scatter is its rows' mean distance from their centre. Two clusters are as alike as
+/// their summed scatters over the distance of their centres, and each counts with its most alike.
 ///
 /// ```
 /// assert_eq!(xigua_metrics::davies_bouldin(&[0.0, 2.0, 8.0, 14.0], &[0, 0, 1, 1]), Ok(0.4));
@@ -61,10 +61,10 @@ pub fn davies_bouldin(points: &[f64], labels: &[u32]) -> Score {
     };
     let clusters: Vec<_> = proper_clusters(labels)?.iter().map(describe).collect();
     let mut worst = vec![0.0_f64; clusters.len()];
-    for (a, (spread, centre)) in clusters.iter().enumerate() {
+    for (a, (scatter, centre)) in clusters.iter().enumerate() {
         for (b, other) in clusters[..a].iter().enumerate() {
             let apart = finite(distance(centre, &other.1))?;
-            let alike = ratio(spread + other.0, apart, Undefined::SharedCentre)?;
+            let alike = ratio(scatter + other.0, apart, Undefined::SharedCentre)?;
             (worst[a], worst[b]) = (worst[a].max(alike), worst[b].max(alike));
         }
     }

@@ -97,7 +97,7 @@ impl PrCurve {
 }
 
 /// Drummond and Holte's cost curve: the normalised expected cost at the best threshold (up)
-/// against the positive class's share of all that could be lost (across).
+/// against the positive class's fraction of all that could be lost (across).
 ///
 /// ```
 /// use xigua_metrics::{CostCurve, RocCurve};
@@ -162,11 +162,11 @@ fn upper_hull(points: &[Point]) -> Vec<Point> {
 }
 
 /// Compares `height`s at both ends of every stretch on which neither curve has a corner.
-fn compare(own: &[Point], other: &[Point], height: fn(&Point, &Point, f64) -> f64) -> Enclosure {
+fn compare(curve: &[Point], other: &[Point], height: fn(&Point, &Point, f64) -> f64) -> Enclosure {
     const ROUNDING: f64 = 1e-12;
     let (mut above, mut below) = (false, false);
-    let (mut own, mut other) = (own, other);
-    while let ([a, b, ..], [c, d, ..]) = (own, other) {
+    let (mut curve, mut other) = (curve, other);
+    while let ([a, b, ..], [c, d, ..]) = (curve, other) {
         let (start, end) = (a.x.max(c.x), b.x.min(d.x));
         if end - start > ROUNDING {
             for gap in [start, end].map(|x| height(a, b, x) - height(c, d, x)) {
@@ -174,7 +174,7 @@ fn compare(own: &[Point], other: &[Point], height: fn(&Point, &Point, f64) -> f6
                 below |= gap < -ROUNDING;
             }
         }
-        if b.x <= d.x { own = &own[1..] } else { other = &other[1..] }
+        if b.x <= d.x { curve = &curve[1..] } else { other = &other[1..] }
     }
     match (above, below) {
         (true, false) => Enclosure::Encloses,

@@ -7,7 +7,7 @@ use crate::undefined::{finite, ratio, require};
 use crate::weights::Weights;
 use crate::{Average, Scope, Score, Undefined};
 
-/// The share of rows whose class is predicted.
+/// The fraction of rows whose class is predicted.
 ///
 /// ```
 /// assert_eq!(xigua_metrics::accuracy(&[0, 1, 2, 2], &[0, 1, 2, 0], None), Ok(0.75));
@@ -17,7 +17,7 @@ pub fn accuracy(truth: &[u32], predicted: &[u32], weights: Option<&[f64]>) -> Sc
         .mean(|row| f64::from(truth[row] == predicted[row]))
 }
 
-/// The share of rows whose class is missed.
+/// The fraction of rows whose class is missed.
 ///
 /// ```
 /// assert_eq!(xigua_metrics::error_rate(&[0, 1, 2, 2], &[0, 1, 2, 0], None), Ok(0.25));
@@ -37,7 +37,7 @@ pub fn balanced_accuracy(truth: &[u32], predicted: &[u32], weights: Option<&[f64
     mean_score(tallies.map(|tally| (tally, f64::from(tally.actual() > 0.0))), Tally::recall)
 }
 
-/// Of the rows predicted to be of a class, the share that are.
+/// Of the rows predicted to be of a class, the fraction that are.
 ///
 /// Here and in [`recall`] and [`f_score`], averages are over the classes in either slice.
 ///
@@ -52,7 +52,7 @@ pub fn precision(truth: &[u32], predicted: &[u32], scope: Scope, weights: Option
     over(&tallies(truth, predicted, weights)?, scope, Tally::precision)
 }
 
-/// Of the rows of a class, the share predicted to be.
+/// Of the rows of a class, the fraction predicted to be.
 ///
 /// ```
 /// use xigua_metrics::{Scope, recall};
@@ -94,15 +94,15 @@ pub fn mcc(truth: &[u32], predicted: &[u32], weights: Option<&[f64]>) -> Score {
     let all = pooled(&tallies);
     let sum = |term: &dyn Fn(Tally) -> f64| tallies.values().copied().map(term).sum::<f64>();
     // The weight of the pairs that differ, with no subtraction: exactly 0 for a single class.
-    let spread = |size: fn(Tally) -> f64| {
+    let variance = |size: fn(Tally) -> f64| {
         let add = |(pairs, seen), size| (pairs + 2.0 * size * seen, seen + size);
         tallies.values().copied().map(size).fold((0.0, 0.0), add).0
     };
-    let (true_spread, predicted_spread) = (spread(Tally::actual), spread(Tally::predicted));
-    require(true_spread > 0.0, Undefined::OneClass)?;
-    require(predicted_spread > 0.0, Undefined::ConstantPrediction)?;
+    let (true_variance, predicted_variance) = (variance(Tally::actual), variance(Tally::predicted));
+    require(true_variance > 0.0, Undefined::OneClass)?;
+    require(predicted_variance > 0.0, Undefined::ConstantPrediction)?;
     let covariance = all.hits * all.actual() - sum(&|tally| tally.actual() * tally.predicted());
-    finite(covariance / (true_spread * predicted_spread).sqrt()).map(|mcc| mcc.clamp(-1.0, 1.0))
+    finite(covariance / (true_variance * predicted_variance).sqrt()).map(|mcc| mcc.clamp(-1.0, 1.0))
 }
 
 /// One class against the rest.
@@ -131,8 +131,8 @@ impl Tally {
     }
 
     fn f_score(self, beta: f64) -> Score {
-        let precision_share = 1.0 / (1.0 + beta * beta);
-        let faults = precision_share * self.false_alarms + (1.0 - precision_share) * self.misses;
+        let precision_weight = 1.0 / (1.0 + beta * beta);
+        let faults = precision_weight * self.false_alarms + (1.0 - precision_weight) * self.misses;
         ratio(self.hits, self.hits + faults, Undefined::AbsentClass)
     }
 }

@@ -40,10 +40,10 @@ pub fn one_vs_rest(
         Scope::Average(Average::Micro) => {
             let is_true = |&label: &u32| labels.clone().map(move |class| class == label);
             let cells: Vec<bool> = truth.iter().flat_map(is_true).collect();
-            let spread = |all: &[f64]| -> Vec<f64> {
+            let repeated = |all: &[f64]| -> Vec<f64> {
                 all.iter().flat_map(|&weight| std::iter::repeat_n(weight, classes)).collect()
             };
-            metric(&cells, scores, weights.values().map(spread).as_deref())
+            metric(&cells, scores, weights.values().map(repeated).as_deref())
         }
     }
 }

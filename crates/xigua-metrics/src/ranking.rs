@@ -6,7 +6,7 @@ use crate::Score;
 use crate::sweep::Sweep;
 use crate::undefined::finite;
 
-/// The area under the [ROC curve](crate::RocCurve): the share of pairs of a positive and a
+/// The area under the [ROC curve](crate::RocCurve): the fraction of pairs of a positive and a
 /// negative row in which the positive has the higher score. A tie counts as half.
 ///
 /// ```
@@ -19,7 +19,7 @@ pub fn auc(truth: &[bool], scores: &[f64], weights: Option<&[f64]>) -> Score {
         twice_wins += block.negatives() * (block.above.positives + block.through.positives);
     });
     let total = sweep.total();
-    share(twice_wins, 2.0 * total.positives * total.negatives)
+    fraction(twice_wins, 2.0 * total.positives * total.negatives)
 }
 
 /// The area under the steps of the [PR curve](crate::PrCurve): the mean, over the positive rows,
@@ -33,7 +33,7 @@ pub fn average_precision(truth: &[bool], scores: &[f64], weights: Option<&[f64]>
     let sweep = Sweep::new(truth, scores, weights)?;
     let mut area = 0.0;
     sweep.for_each(|block| area += block.positives() * block.through.precision());
-    share(area, sweep.total().positives)
+    fraction(area, sweep.total().positives)
 }
 
 /// The precision where it equals recall, which is where as many rows are accepted as are positive.
@@ -54,10 +54,10 @@ pub fn break_even(truth: &[bool], scores: &[f64], weights: Option<&[f64]>) -> Sc
             hits = block.above.positives + block.positives() * (quota - before) / (after - before);
         }
     });
-    share(hits, quota)
+    fraction(hits, quota)
 }
 
-/// Rounding of fractional weights must not carry a share past 1.
-fn share(part: f64, whole: f64) -> Score {
-    finite(part / whole).map(|share| share.min(1.0))
+/// Rounding of fractional weights must not carry a fraction past 1.
+fn fraction(part: f64, whole: f64) -> Score {
+    finite(part / whole).map(|fraction| fraction.min(1.0))
 }

@@ -45,15 +45,15 @@ impl Learner for Baseline {
     }
 
     fn cross_predict(&self, folds: &Folds<'_>) -> Option<CrossPredictions> {
-        let (own, size) = totals(folds.view(), folds.count(), |at| folds.of_row()[at] as usize);
+        let (by_fold, size) = totals(folds.view(), folds.count(), |at| folds.of_row()[at] as usize);
         // The folds before plus the folds after: taking a fold from the whole would leak its bits.
-        let mut others = vec![0.0; own.len()];
-        let mut pairs: Vec<_> = others.chunks_mut(size).zip(own.chunks(size)).collect();
+        let mut others = vec![0.0; by_fold.len()];
+        let mut pairs: Vec<_> = others.chunks_mut(size).zip(by_fold.chunks(size)).collect();
         for _ in 0..2 {
             let mut passed = vec![0.0; size];
-            for (others, own) in &mut pairs {
+            for (others, fold) in &mut pairs {
                 add_scaled(others, 1.0, &passed);
-                add_scaled(&mut passed, 1.0, own);
+                add_scaled(&mut passed, 1.0, fold);
             }
             pairs.reverse();
         }

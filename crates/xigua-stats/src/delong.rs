@@ -48,8 +48,8 @@ impl DeLong {
 pub fn delong(positive: &[bool], a: &[f64], b: &[f64]) -> Result<DeLong> {
     let (mut a, b) = (Placements::of(positive, a)?, Placements::of(positive, b)?);
     let (auc_a, auc_b) = (a.auc(), b.auc());
-    for (own, other) in a.0.iter_mut().zip(&b.0) {
-        own.iter_mut().zip(other).for_each(|(own, other)| *own -= other);
+    for (of_a, of_b) in a.0.iter_mut().zip(&b.0) {
+        of_a.iter_mut().zip(of_b).for_each(|(a, b)| *a -= b);
     }
     let standard_error = a.variance().sqrt();
     let outcome = if standard_error > 0.0 {
@@ -89,8 +89,8 @@ pub fn auc_interval(positive: &[bool], scores: &[f64], level: f64) -> Result<Int
     let lowest = |seen: f64| {
         let slack = |gap: f64| {
             let auc = (seen - gap).max(0.0);
-            let shared = (1.0 - auc) / (2.0 - auc) + auc / (1.0 + auc);
-            z * (auc * (1.0 - auc) * (1.0 + others * shared) / pairs).sqrt() - gap
+            let covariance = (1.0 - auc) / (2.0 - auc) + auc / (1.0 + auc);
+            z * (auc * (1.0 - auc) * (1.0 + others * covariance) / pairs).sqrt() - gap
         };
         (seen - critical_value(0.0, slack)).max(0.0)
     };

@@ -63,7 +63,7 @@ pub(crate) fn t_tail(t: f64, degrees: f64) -> f64 {
 /// The chance that Fisher's F exceeds `f`.
 pub(crate) fn f_tail(f: f64, numerator: f64, denominator: f64) -> f64 {
     let odds = numerator * f / denominator;
-    // The share that is near 0 keeps its digits, and the one near 1 does not.
+    // The fraction that is near 0 keeps its digits, and the one near 1 does not.
     if odds < 1e-8 {
         return 1.0 - beta_reg(numerator / 2.0, denominator / 2.0, odds / (1.0 + odds));
     }

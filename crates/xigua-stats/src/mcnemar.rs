@@ -32,8 +32,8 @@ pub struct McNemar {
 /// If the lists differ in length.
 pub fn mcnemar(a_is_right: &[bool], b_is_right: &[bool]) -> Result<McNemar> {
     check::paired(a_is_right.len(), b_is_right.len())?;
-    let only = |own: &[bool], other: &[bool]| {
-        own.iter().zip(other).map(|(&own, &other)| u64::from(own & !other)).sum()
+    let only = |right: &[bool], other: &[bool]| {
+        right.iter().zip(other).map(|(&right, &other)| u64::from(right & !other)).sum()
     };
     mcnemar_counts(only(a_is_right, b_is_right), only(b_is_right, a_is_right))
 }

@@ -66,9 +66,9 @@ pub fn no_information_error(
 ) -> Result<f64> {
     check::paired(truth.len(), predicted.len())?;
     let mut by_label: BTreeMap<u32, (f64, f64)> = BTreeMap::new();
-    for (row, share) in shares(weights, truth.len())?.enumerate() {
-        by_label.entry(truth[row]).or_default().0 += share;
-        by_label.entry(predicted[row]).or_default().1 += share;
+    for (row, weight) in normalised(weights, truth.len())?.enumerate() {
+        by_label.entry(truth[row]).or_default().0 += weight;
+        by_label.entry(predicted[row]).or_default().1 += weight;
     }
     Ok(by_label.values().map(|(truth, predicted)| truth * (1.0 - predicted).max(0.0)).sum())
 }
@@ -90,18 +90,18 @@ pub fn no_information_mse(
 ) -> Result<f64> {
     check::paired(truth.len(), predicted.len())?;
     check::finite("truth", truth).and(check::finite("prediction", predicted))?;
-    let shares = shares(weights, truth.len())?;
+    let weights = normalised(weights, truth.len())?;
     // Measuring from one of the truths keeps a large offset out of the sums.
     let mean = |values: &[f64], of: &dyn Fn(f64) -> f64| -> f64 {
-        shares.clone().zip(values).map(|(share, value)| share * of(value - truth[0])).sum()
+        weights.clone().zip(values).map(|(weight, value)| weight * of(value - truth[0])).sum()
     };
     let centre = mean(truth, &|value| value);
     let square = |value: f64| (value - centre).powi(2);
     Ok(mean(truth, &square) + mean(predicted, &square))
 }
 
-/// Each row's share of the total weight.
-fn shares(weights: Option<&[f64]>, rows: usize) -> Result<impl Iterator<Item = f64> + Clone> {
+/// Each row's fraction of the total weight.
+fn normalised(weights: Option<&[f64]>, rows: usize) -> Result<impl Iterator<Item = f64> + Clone> {
     check::at_least(1, "rows", rows)?;
     check::paired(rows, weights.map_or(rows, <[f64]>::len))?;
     let weights = (0..rows).map(move |row| weights.map_or(1.0, |weights| weights[row]));

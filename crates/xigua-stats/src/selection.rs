@@ -46,7 +46,7 @@ pub fn selection_optimism(rivals: &[Rival], seed: Seed) -> Result<f64> {
     let (mut rng, blocks) = (seed.rng(), units.min(BLOCKS));
     let mut block_of_unit: Vec<u8> = (0..units).map(|unit| (unit % BLOCKS) as u8).collect();
     rng.shuffle(&mut block_of_unit);
-    let mut rivals: Vec<Rival> = rivals.iter().map(|own| own.merged(&block_of_unit)).collect();
+    let mut rivals: Vec<Rival> = rivals.iter().map(|rival| rival.merged(&block_of_unit)).collect();
     rivals.retain(Rival::could_win);
     if rivals.is_empty() {
         return Ok(0.0);
@@ -71,25 +71,25 @@ impl Rival {
     fn merged(&self, block_of_unit: &[u8]) -> Self {
         let blocks = block_of_unit.len().min(BLOCKS);
         let mut influence = vec![-self.influence.iter().sum::<f64>() / blocks as f64; blocks];
-        for (&block, own) in block_of_unit.iter().zip(&self.influence) {
-            influence[usize::from(block)] += own;
+        for (&block, term) in block_of_unit.iter().zip(&self.influence) {
+            influence[usize::from(block)] += term;
         }
         Self { gap: self.gap, influence }
     }
 
     fn could_win(&self) -> bool {
-        let error = self.influence.iter().fold(0.0, |error: f64, &own| error.hypot(own));
+        let error = self.influence.iter().fold(0.0, |error: f64, &term| error.hypot(term));
         error > 0.0 && self.gap < HOPELESS * error
     }
 
     fn gap_in(&self, extra: &[f64]) -> f64 {
-        self.gap + self.influence.iter().zip(extra).map(|(own, extra)| own * extra).sum::<f64>()
+        self.gap + self.influence.iter().zip(extra).map(|(term, extra)| term * extra).sum::<f64>()
     }
 
     fn gap_outside(&self, extra: &[f64]) -> f64 {
         let outside = self.influence.iter().zip(extra).filter(|(_, extra)| **extra < 0.0);
         let (sum, count) =
-            outside.fold((0.0, 0.0), |(sum, count), (own, _)| (sum + own, count + 1.0));
+            outside.fold((0.0, 0.0), |(sum, count), (term, _)| (sum + term, count + 1.0));
         self.gap + sum * extra.len() as f64 / count
     }
 }

@@ -51,6 +51,6 @@ pub fn sign_test(a: &[f64], b: &[f64], ties: Ties) -> Result<SignTest> {
     let count = |sign: f64| differences.iter().filter(|&&gap| gap * sign > 0.0).count() as u64;
     let (above, below) = (count(1.0), count(-1.0));
     let tied = differences.len() as u64 - above - below;
-    let share = if ties == Ties::Split { tied / 2 } else { 0 };
-    Ok(SignTest { above, below, tied, p: fair_coin_p(above + share, below + share)? })
+    let ties_each = if ties == Ties::Split { tied / 2 } else { 0 };
+    Ok(SignTest { above, below, tied, p: fair_coin_p(above + ties_each, below + ties_each)? })
 }

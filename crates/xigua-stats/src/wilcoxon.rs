@@ -68,7 +68,7 @@ pub fn wilcoxon(a: &[f64], b: &[f64], ties: Ties) -> Result<Wilcoxon> {
     Ok(Wilcoxon { pairs, above, below, outcome, textbook, tie_corrected })
 }
 
-/// The share of all ways to sign these `ranks` in which a side leads by as much as `lead`.
+/// The fraction of all ways to sign these `ranks` in which a side leads by as much as `lead`.
 fn exact_p(ranks: &[f64], lead: f64) -> f64 {
     // Doubled, every rank is a whole number.
     let smaller_sum = (ranks.iter().sum::<f64>() - 2.0 * lead.abs()) as usize;

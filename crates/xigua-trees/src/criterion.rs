@@ -10,7 +10,7 @@ pub enum Criterion {
     Gini,
     /// The entropy of the classes, in bits.
     Entropy,
-    /// The share of rows outside the heaviest class.
+    /// The fraction of rows outside the heaviest class.
     Error,
     /// The variance of a target of numbers. On indicators of the classes, it is Gini's.
     SquaredError,

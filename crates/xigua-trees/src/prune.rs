@@ -8,7 +8,7 @@ use crate::cart::Grown;
 use crate::tree::{Leaf, Step, Tree};
 use crate::{DecisionTree, Grower, Trees};
 
-const VALIDATION_SHARE: f64 = 1.0 / 3.0;
+const VALIDATION_FRACTION: f64 = 1.0 / 3.0;
 const FOLDS: usize = 5;
 const ALPHAS_TRIED: usize = 40;
 
@@ -36,7 +36,7 @@ pub(crate) fn grow_pruned(settings: &DecisionTree, train: &View<'_>, seed: Seed)
     match settings.prune {
         Pruning::None => grow(train),
         Pruning::ReducedError => {
-            let Ok(split) = inner_hold_out(train, VALIDATION_SHARE, seed.named("prune")) else {
+            let Ok(split) = inner_hold_out(train, VALIDATION_FRACTION, seed.named("prune")) else {
                 return grow(train);
             };
             let (growing, validation) = split.views(train)?;
@@ -113,8 +113,9 @@ impl Prunable {
                 Step::Split { left, right, .. } => {
                     children[node] = Some([left, right]);
                     grown.weights[node] = grown.weights[left] + grown.weights[right];
-                    let share = grown.weights[right] / grown.weights[node];
-                    let mix = |(left, right): (&f64, &f64)| left * (1.0 - share) + right * share;
+                    let fraction = grown.weights[right] / grown.weights[node];
+                    let mix =
+                        |(left, right): (&f64, &f64)| left * (1.0 - fraction) + right * fraction;
                     answers[left].iter().zip(&answers[right]).map(mix).collect()
                 }
             };

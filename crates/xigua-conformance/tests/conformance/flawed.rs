@@ -49,8 +49,8 @@ impl Stump {
         let columns = if self.0 == Flaw::IgnoresColumns { all.columns() } else { train.columns() };
         let cut = |&column: &usize| {
             let values = train.rows().numbers(column).ok()?.to_vec();
-            let own = ids.iter().map(|&id| values[id as usize]);
-            let (low, high) = (own.clone().reduce(f64::min)?, own.reduce(f64::max)?);
+            let cells = ids.iter().map(|&id| values[id as usize]);
+            let (low, high) = (cells.clone().reduce(f64::min)?, cells.reduce(f64::max)?);
             let least_range = if self.0 == Flaw::AbsoluteTolerance { 1e-7 } else { 0.0 };
             let middle = low.midpoint(high);
             let cut =
@@ -94,10 +94,10 @@ impl Learner for Stump {
         let weight = |at: usize| if flaw == Flaw::IgnoresWeights { 1.0 } else { weights[at] };
         let leaves = leaves(&cuts, &train.rows())?;
         let mean_of = |leaf: usize| {
-            let own =
+            let in_leaf =
                 || (0..train.len()).filter(|&at| leaves[at] == leaf || !leaves.contains(&leaf));
-            let sum = |class| own().map(|at| weight(at) * target(at, class)).sum::<f64>();
-            let total = own().map(weight).sum::<f64>() / self.distortion(train);
+            let sum = |class| in_leaf().map(|at| weight(at) * target(at, class)).sum::<f64>();
+            let total = in_leaf().map(weight).sum::<f64>() / self.distortion(train);
             (0..width).map(|class| sum(class) / total).collect()
         };
         let means: Vec<Vec<f64>> = (0..=cuts.len()).map(mean_of).collect();

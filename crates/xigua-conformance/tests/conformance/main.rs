@@ -48,7 +48,7 @@ fn each_flaw_fails_its_check() {
         assert_eq!(report.failed(), [check], "{flaw:?}");
         assert!(report.to_string().contains(words), "{flaw:?}: {report}");
     }
-    assert!(Check::ALL.iter().all(|check| expected.iter().any(|(_, own, _)| own == check)));
+    assert!(Check::ALL.iter().all(|check| expected.iter().any(|(_, covered, _)| covered == check)));
 }
 
 #[test]

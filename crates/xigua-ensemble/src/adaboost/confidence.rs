@@ -49,7 +49,7 @@ impl<'a> Confidence<'a> {
         })
     }
 
-    /// Each class's share of the training weight.
+    /// Each class's fraction of the training weight.
     pub(super) fn prior(&self) -> Vec<f64> {
         let total: f64 = self.class_weights.iter().sum();
         self.class_weights.iter().map(|weight| weight / total).collect()

@@ -39,7 +39,7 @@ pub struct AdaBoostRound<M> {
 #[serde(deny_unknown_fields)]
 pub struct AdaBoostModel<M> {
     pub(super) classes: Option<PresentClasses>,
-    /// The share of each present class, which is the answer when there are no rounds.
+    /// The frequency of each present class, which is the answer when there are no rounds.
     pub(super) prior: Vec<f64>,
     pub(super) loss: RegressionLoss,
     pub(super) ending: Ending,
@@ -52,20 +52,20 @@ impl<M: Model> AdaBoostModel<M> {
         &self.rounds
     }
 
-    /// Each row's share of the weight at the start, and after each round. They are worked out again
+    /// Each row's fraction of the weight at the start, and after each round. They are worked out again
     /// from `train`, which is the view that the model was fitted on.
     ///
     /// # Errors
     /// As [`Model::predict`].
     pub fn row_weights(&self, train: &View<'_>) -> Result<Vec<Vec<f64>>> {
         let mut reweighting = Reweighting::new(train, self.classes.as_ref(), self.loss);
-        let mut shares = vec![reweighting.shares()];
+        let mut by_round = vec![reweighting.distribution()];
         for round in &self.rounds {
             reweighting.judge(&round.model, &train.rows())?;
             reweighting.advance(round.weight);
-            shares.push(reweighting.shares());
+            by_round.push(reweighting.distribution());
         }
-        Ok(shares)
+        Ok(by_round)
     }
 
     fn vote(
@@ -162,7 +162,7 @@ impl<M: Model> Model for AdaBoostModel<M> {
                 let sums_to_one = (self.prior.iter().sum::<f64>() - 1.0).abs() < 1e-9;
                 self.prior.len() == classes.count()
                     && sums_to_one
-                    && self.prior.iter().all(|&share| share >= 0.0)
+                    && self.prior.iter().all(|&frequency| frequency >= 0.0)
             }
             None => !self.rounds.is_empty(),
         };

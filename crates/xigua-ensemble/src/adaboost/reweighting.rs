@@ -7,14 +7,14 @@ use xigua_linalg::{dot, exp};
 use super::odds_per_weight;
 use crate::present::PresentClasses;
 
-/// No row's weight falls under this share of the total, from where it could never recover.
-const LEAST_SHARE: f64 = 1e-50;
+/// No row's weight falls under this fraction of the total, from where it could never recover.
+const LEAST_FRACTION: f64 = 1e-50;
 
-/// How AdaBoost.R2 turns a row's error, as a share of the largest, into a loss from 0 to 1.
+/// How AdaBoost.R2 turns a row's error, as a fraction of the largest, into a loss from 0 to 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum RegressionLoss {
-    /// The share itself.
+    /// The fraction itself.
     #[default]
     Linear,
     /// Its square.
@@ -59,8 +59,8 @@ impl Reweighting {
         &self.weights
     }
 
-    /// Each row's share of the weight.
-    pub(super) fn shares(&self) -> Vec<f64> {
+    /// Each row's fraction of the weight.
+    pub(super) fn distribution(&self) -> Vec<f64> {
         self.weights.iter().map(|weight| weight / self.total).collect()
     }
 
@@ -95,13 +95,13 @@ impl Reweighting {
                         .map(|(answer, value)| (answer / 2.0 - value / 2.0).abs())
                 };
                 let largest = errors().fold(f64::MIN_POSITIVE, f64::max);
-                for (loss, share) in
+                for (loss, relative) in
                     self.losses.iter_mut().zip(errors().map(|error| error / largest))
                 {
                     *loss = match self.loss {
-                        RegressionLoss::Linear => share,
-                        RegressionLoss::Square => share * share,
-                        RegressionLoss::Exponential => -(-share).exp_m1(),
+                        RegressionLoss::Linear => relative,
+                        RegressionLoss::Square => relative * relative,
+                        RegressionLoss::Exponential => -(-relative).exp_m1(),
                     };
                 }
             }
@@ -132,7 +132,8 @@ impl Reweighting {
             factors.iter_mut().for_each(|loss| *loss = log_odds * (*loss - 1.0));
             exp(factors);
         }
-        let (scale, least) = (self.total / dot(&self.weights, factors), self.total * LEAST_SHARE);
+        let (scale, least) =
+            (self.total / dot(&self.weights, factors), self.total * LEAST_FRACTION);
         for (weight, factor) in self.weights.iter_mut().zip(factors) {
             let next = *weight * *factor * scale;
             *weight = if next > least { next } else { least };

@@ -13,7 +13,7 @@ const NEAREST_TO_CERTAIN: f64 = 1e-9;
 #[serde(rename_all = "kebab-case")]
 pub enum Calibration {
     /// A [sigmoid](Platt) of the answers or of their log odds, whichever fits better. The first
-    /// suits vote shares, and the second can leave good probabilities as they are.
+    /// suits vote fractions, and the second can leave good probabilities as they are.
     #[default]
     Platt,
     /// Any [rising map](Isotonic). It needs more rows: about a thousand.

@@ -71,7 +71,7 @@ impl Platt {
 struct Problem {
     scores: Vec<f64>,
     targets: Vec<f64>,
-    shares: Vec<f64>,
+    weights: Vec<f64>,
 }
 
 /// The loss at some slope and intercept, the Newton step from there, and the fall that it promises.
@@ -88,14 +88,18 @@ impl Problem {
         let targets = [1.0 / (others + 2.0), (positive + 1.0) / (positive + 2.0)];
         Self {
             scores,
-            targets: rows.truth.iter().map(|&own| targets[usize::from(own)]).collect(),
-            shares: rows.weights.iter().map(|weight| weight / (others + positive)).collect(),
+            targets: rows
+                .truth
+                .iter()
+                .map(|&is_positive| targets[usize::from(is_positive)])
+                .collect(),
+            weights: rows.weights.iter().map(|weight| weight / (others + positive)).collect(),
         }
     }
 
     /// Newton's method from the best constant, with each step halved until it does not do harm.
     fn minimise(&self) -> ([f64; 2], f64) {
-        let mean = dot(&self.targets, &self.shares).clamp(f64::EPSILON, 1.0 - f64::EPSILON);
+        let mean = dot(&self.targets, &self.weights).clamp(f64::EPSILON, 1.0 - f64::EPSILON);
         let mut best = self.point([0.0, (mean / (1.0 - mean)).ln()]);
         // The loss is convex, so the first step shows the sign of the best slope.
         let mut length = f64::from(best.step[0] > 0.0);
@@ -122,11 +126,11 @@ impl Problem {
         ln(&mut logs);
         let [mut loss, mut g0, mut g1, mut h00, mut h01, mut h11] = [0.0; 6];
         for row in 0..self.scores.len() {
-            let (score, target, share) = (self.scores[row], self.targets[row], self.shares[row]);
+            let (score, target, weight) = (self.scores[row], self.targets[row], self.weights[row]);
             let (odds, p) = (log_odds[row], likelier[row]);
-            loss += share * (odds.max(0.0) - target * odds - logs[row]);
-            let miss = share * (0.5 + (p - 0.5).copysign(odds) - target);
-            let curvature = share * p * (1.0 - p);
+            loss += weight * (odds.max(0.0) - target * odds - logs[row]);
+            let miss = weight * (0.5 + (p - 0.5).copysign(odds) - target);
+            let curvature = weight * p * (1.0 - p);
             (g0, g1) = (g0 + miss * score, g1 + miss);
             (h00, h01, h11) =
                 (h00 + curvature * score * score, h01 + curvature * score, h11 + curvature);

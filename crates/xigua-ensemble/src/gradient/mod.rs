@@ -45,7 +45,7 @@ pub struct GradientBoosting {
     pub rounds: usize,
     /// The most tests on a path from a root to a leaf.
     pub max_depth: usize,
-    /// The share of each Newton step that is taken.
+    /// The fraction of each Newton step that is taken.
     pub learning_rate: f64,
     /// The penalty on a leaf's squared step.
     pub l2: f64,
@@ -53,9 +53,9 @@ pub struct GradientBoosting {
     pub min_child_weight: f64,
     /// The least gain of a split: XGBoost's `gamma`.
     pub min_gain: f64,
-    /// The share of the rows that each round draws, without replacement.
+    /// The fraction of the rows that each round draws, without replacement.
     pub row_fraction: f64,
-    /// The share of the columns that each tree draws.
+    /// The fraction of the columns that each tree draws.
     pub column_fraction: f64,
     /// By default squared for numbers, logistic for two classes and softmax for more.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -67,7 +67,7 @@ pub struct GradientBoosting {
     /// fallen, and keeps the rounds up to the best.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub early_stopping: Option<usize>,
-    /// The share of the rows that early stopping holds back.
+    /// The fraction of the rows that early stopping holds back.
     pub validation_fraction: f64,
 }
 
@@ -154,7 +154,8 @@ impl Learner for GradientBoosting {
     fn fit(&self, train: &View<'_>, seed: Seed) -> Result<GradientBoostingModel> {
         self.check(train.task())?;
         // Weights that sum to 1 would otherwise leave no child heavy enough for a split.
-        let copies = train.weights().map(|own| train.reweighted(&as_copies(own)?)).transpose()?;
+        let copies =
+            train.weights().map(|weights| train.reweighted(&as_copies(weights)?)).transpose()?;
         let (train, held_back) = self.divide(copies.as_ref().unwrap_or(train), seed)?;
         let classes = PresentClasses::of(&train);
         let class_count = classes.as_ref().map(PresentClasses::count);

@@ -10,8 +10,8 @@ use crate::quantile::weighted_quantile;
 
 /// XGBoost's guard for Poisson steps: the Hessian is multiplied by e to this, and no step is longer.
 pub(super) const POISSON_STEP: f64 = 0.7;
-/// Without a fixed threshold, Huber's loss treats this share of the errors as small (Friedman, 2001).
-const HUBER_SHARE: f64 = 0.9;
+/// Without a fixed threshold, Huber's loss treats this fraction of the errors as small (Friedman, 2001).
+const HUBER_QUANTILE: f64 = 0.9;
 const HUBER_PASSES: usize = 4;
 /// Rows whose derivatives are worked out together, in cache.
 const BLOCK: usize = 1024;
@@ -81,27 +81,27 @@ impl Objective {
     fn quantile(
         &self,
         rows: impl Iterator<Item = usize>,
-        share: f64,
+        fraction: f64,
         of: impl Fn(usize) -> f64,
     ) -> f64 {
         weighted_quantile(
             &mut rows.map(|row| (of(row), self.weight(row))).collect::<Vec<_>>(),
-            share,
+            fraction,
         )
     }
 
     /// The score of each output before any tree.
     pub(super) fn start(&self) -> Vec<f64> {
         let target = |row: usize| self.targets[row];
-        let log_share = |class: usize| {
+        let log_prior = |class: usize| {
             self.mean(|row| f64::from(target(row) == class as f64)).max(f64::MIN_POSITIVE).ln()
         };
         match self.loss {
             Loss::Squared => vec![self.mean(target)],
             Loss::Absolute | Loss::Huber => vec![self.quantile(0..self.rows(), 0.5, target)],
             Loss::Poisson => vec![self.mean(target).max(f64::MIN_POSITIVE).ln()],
-            Loss::Logistic => vec![log_share(1) - log_share(0)],
-            Loss::Softmax => (0..self.outputs).map(log_share).collect(),
+            Loss::Logistic => vec![log_prior(1) - log_prior(0)],
+            Loss::Softmax => (0..self.outputs).map(log_prior).collect(),
         }
     }
 
@@ -220,7 +220,7 @@ impl Objective {
         self.huber_delta.unwrap_or_else(|| {
             // Rows that are fitted exactly would make it 0, and stop all learning.
             let wrong = (0..self.rows()).filter(|&row| error(row) > 0.0);
-            self.quantile(wrong, HUBER_SHARE, error).max(f64::MIN_POSITIVE)
+            self.quantile(wrong, HUBER_QUANTILE, error).max(f64::MIN_POSITIVE)
         })
     }
 

@@ -20,7 +20,7 @@ const PENALTY: f64 = 0.25;
 /// An automatic `nu` falls by this factor at least, so that it settles.
 const LEAST_FALL: f64 = 0.98;
 /// Scores that span less than this are rounding errors around a constant.
-const LEAST_SPREAD: f64 = 1e-6;
+const LEAST_RANGE: f64 = 1e-6;
 
 /// The row weights with the lowest best edge so far. That edge bounds the objective from above.
 struct Centre {
@@ -34,10 +34,10 @@ pub(super) struct Generation<'a, L: Learner> {
     settings: &'a LpBoost<L>,
     /// Its labels are 1 for the class and 0 for the rest.
     train: &'a View<'a>,
-    is_own: Vec<bool>,
+    is_positive: Vec<bool>,
     copies: Vec<f64>,
     total: f64,
-    shares: Vec<f64>,
+    base_weights: Vec<f64>,
     /// What an automatic `nu` times the objective comes down to.
     goal: f64,
     nu: f64,
@@ -46,35 +46,37 @@ pub(super) struct Generation<'a, L: Learner> {
 impl<'a, L: Learner> Generation<'a, L> {
     pub(super) fn new(settings: &'a LpBoost<L>, train: &'a View<'a>) -> Result<Self> {
         let copies = as_copies(&train.weights_or_ones())?;
-        let is_own: Vec<bool> = train.target_labels()?.0.iter().map(|&label| label == 1).collect();
-        let sides = weight_of_sides(&is_own, &copies);
+        let is_positive: Vec<bool> =
+            train.target_labels()?.0.iter().map(|&label| label == 1).collect();
+        let sides = weight_of_sides(&is_positive, &copies);
         let total = sides[0] + sides[1];
         // Each side's weight is divided by this.
         let wholes = match settings.balance.unwrap_or(settings.nu.is_none()) {
             true => sides.map(|side| 2.0 * side),
             false => [total; 2],
         };
-        let share = |(copies, &own): (&f64, &bool)| copies / wholes[usize::from(own)];
-        let shares = copies.iter().zip(&is_own).map(share).collect();
-        // Chance moves a weighted mean by the root of its copies' squared shares.
+        let normalised =
+            |(copies, &is_positive): (&f64, &bool)| copies / wholes[usize::from(is_positive)];
+        let base_weights = copies.iter().zip(&is_positive).map(normalised).collect();
+        // Chance moves a weighted mean by the root of its copies' squared weights.
         let goal = PENALTY
             * (0..2).map(|side| sides[side] / wholes[side] / wholes[side]).sum::<f64>().sqrt();
         Ok(Self {
             settings,
             train,
-            is_own,
+            is_positive,
             copies,
             total,
-            shares,
+            base_weights,
             goal,
             nu: settings.nu.unwrap_or(1.0),
         })
     }
 
     pub(super) fn run(mut self, seed: Seed) -> Result<LpBoostVote<L::Model>> {
-        let (first, right) = self.member(&self.shares, seed.nth(0))?;
-        let bound = Signs::edge(&right, &self.shares);
-        let mut centre = Centre { weights: self.shares.clone(), edges: vec![bound], bound };
+        let (first, right) = self.member(&self.base_weights, seed.nth(0))?;
+        let bound = Signs::edge(&right, &self.base_weights);
+        let mut centre = Centre { weights: self.base_weights.clone(), edges: vec![bound], bound };
         let mut simplex = Simplex::new(right);
         let (mut rounds, mut next) = (Vec::new(), Some(first));
         while let Some(model) = next.take() {
@@ -95,14 +97,15 @@ impl<'a, L: Learner> Generation<'a, L> {
         Ok(LpBoostVote { converged, rounds })
     }
 
-    /// Fits a member to these shares of the weight, and finds where it is right.
-    fn member(&self, shares: &[f64], seed: Seed) -> Result<(L::Model, Vec<i8>)> {
+    /// Fits a member to this distribution over the rows, and finds where it is right.
+    fn member(&self, distribution: &[f64], seed: Seed) -> Result<(L::Model, Vec<i8>)> {
         // The weights keep their sum, so that a member's penalty keeps its meaning.
-        let weights: Vec<f64> = shares.iter().map(|share| share * self.total).collect();
+        let weights: Vec<f64> = distribution.iter().map(|weight| weight * self.total).collect();
         let model = self.settings.base.fit(&self.train.reweighted(&weights)?, seed)?;
         let labels = answer(&model as &dyn Model, &self.train.rows(), Some(2))?.labels();
-        let sign = |(label, &is_own): (u32, &bool)| if (label == 1) == is_own { 1 } else { -1 };
-        Ok((model, labels.into_iter().zip(&self.is_own).map(sign).collect()))
+        let sign =
+            |(label, &is_positive): (u32, &bool)| if (label == 1) == is_positive { 1 } else { -1 };
+        Ok((model, labels.into_iter().zip(&self.is_positive).map(sign).collect()))
     }
 
     /// Solves the programme, and again for each lower `nu` that its solution allows.
@@ -110,10 +113,10 @@ impl<'a, L: Learner> Generation<'a, L> {
         loop {
             // No weight exceeds 1 anyway, and so a tiny `nu` cannot overflow.
             let caps: Vec<f64> =
-                self.shares.iter().map(|share| (share / self.nu).min(2.0)).collect();
+                self.base_weights.iter().map(|weight| (weight / self.nu).min(2.0)).collect();
             let optimum = simplex.solve(&caps)?;
             let margins = simplex.margins(&optimum.votes);
-            let sorted = Margins::new(&margins, &self.shares);
+            let sorted = Margins::new(&margins, &self.base_weights);
             let lower = sorted.nu_reaching(self.goal);
             if self.settings.nu.is_some() || lower >= LEAST_FALL * self.nu {
                 return Ok((optimum, margins, sorted));
@@ -135,10 +138,10 @@ impl<'a, L: Learner> Generation<'a, L> {
             if centre.bound - objective <= self.settings.tolerance {
                 break;
             }
-            let mix = |own: &[f64], other: &[f64]| -> Vec<f64> {
-                own.iter()
-                    .zip(other)
-                    .map(|(own, other)| blend * own + (1.0 - blend) * other)
+            let mix = |best: &[f64], latest: &[f64]| -> Vec<f64> {
+                best.iter()
+                    .zip(latest)
+                    .map(|(best, latest)| blend * best + (1.0 - blend) * latest)
                     .collect()
             };
             let (weights, edges) =
@@ -167,11 +170,11 @@ impl<'a, L: Learner> Generation<'a, L> {
         let scores = &mut margins;
         scores
             .iter_mut()
-            .zip(&self.is_own)
-            .for_each(|(score, &own)| *score *= if own { 1.0 } else { -1.0 });
-        if scores.iter().all(|score| (score - scores[0]).abs() < LEAST_SPREAD) {
+            .zip(&self.is_positive)
+            .for_each(|(score, &is_positive)| *score *= if is_positive { 1.0 } else { -1.0 });
+        if scores.iter().all(|score| (score - scores[0]).abs() < LEAST_RANGE) {
             scores.fill(0.0);
         }
-        Platt::fit(&self.is_own, scores, Some(&self.copies))
+        Platt::fit(&self.is_positive, scores, Some(&self.copies))
     }
 }

@@ -23,7 +23,7 @@ use crate::present::PresentClasses;
 /// Shawe-Taylor, 2002).
 ///
 /// A row's margin is the vote for its class less the vote against. The objective is the mean margin
-/// of the worst share `nu` of the rows. Each round adds a member and then sets every member's vote
+/// of the worst fraction `nu` of the rows. Each round adds a member and then sets every member's vote
 /// anew, until the duality gap shows that no further member would help. With more than two classes,
 /// each has its own vote against the rest.
 ///
@@ -49,7 +49,7 @@ use crate::present::PresentClasses;
     bound(deserialize = "L: Deserialize<'de> + From<DecisionTree>")
 )]
 pub struct LpBoost<L = DecisionTree> {
-    /// The share of the training weight that may lie under the margin, above 0 and at most 1.
+    /// The fraction of the training weight that may lie under the margin, above 0 and at most 1.
     ///
     /// If it is too small for the noise in the data, the best vote is a tie on every row. So by
     /// default it starts at 1 and falls as far as the members so far keep a clear margin.
@@ -122,7 +122,7 @@ fn against_rest(target: &Target, class: u32) -> Result<Target> {
 /// Gives the first of identical rows the weight of all. The programme has many optima, and this
 /// makes k copies reach the same one as weight k.
 fn without_copies<'a>(train: &View<'a>) -> Result<View<'a>> {
-    let (labels, own) = (train.target_labels()?.0, train.weights_or_ones());
+    let (labels, row_weights) = (train.target_labels()?.0, train.weights_or_ones());
     let mut weights = vec![0.0; train.len()];
     let mut first_of = HashMap::with_capacity(train.len());
     for (position, &id) in train.ids().iter().enumerate() {
@@ -131,7 +131,8 @@ fn without_copies<'a>(train: &View<'a>) -> Result<View<'a>> {
             Cells::Categories { codes, .. } => codes[id as usize].into(),
         };
         let cells: Vec<u64> = train.columns().iter().map(cell).collect();
-        weights[*first_of.entry((labels[position], cells)).or_insert(position)] += own[position];
+        weights[*first_of.entry((labels[position], cells)).or_insert(position)] +=
+            row_weights[position];
     }
     train.reweighted(&weights)
 }

@@ -17,15 +17,15 @@ const NO_MARGIN: f64 = 1e-7;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct LpBoostRound<M> {
-    /// The share of the training weight that may lie under the margin.
+    /// The fraction of the training weight that may lie under the margin.
     pub nu: f64,
     /// The margin that all other rows reach, from -1 to 1.
     pub margin: f64,
-    /// The mean margin of that share of the rows.
+    /// The mean margin of that fraction of the rows.
     pub objective: f64,
     /// The most by which further members could raise the objective.
     pub gap: f64,
-    /// The rounds whose members have a vote, with their shares of it.
+    /// The rounds whose members have a vote, with weights that sum to 1.
     pub votes: Vec<(usize, f64)>,
     /// The map from the vote for the class, less the vote against, to a probability.
     pub link: Platt,
@@ -50,11 +50,11 @@ impl<M: Model> LpBoostVote<M> {
     /// As [`Model::predict`].
     pub fn scores(&self, rows: &Rows<'_>, rounds: usize) -> Result<Vec<f64>> {
         let mut scores = vec![0.0; rows.len()];
-        for &(member, share) in &self.after(rounds).votes {
+        for &(member, weight) in &self.after(rounds).votes {
             let labels = answer(&self.rounds[member].model, rows, Some(2))?.labels();
             let signs: Vec<f64> =
                 labels.iter().map(|&label| 2.0 * f64::from(label) - 1.0).collect();
-            add_scaled(&mut scores, share, &signs);
+            add_scaled(&mut scores, weight, &signs);
         }
         Ok(scores)
     }
@@ -67,7 +67,7 @@ impl<M: Model> LpBoostVote<M> {
         Error::check_model(!self.rounds.is_empty(), "a vote has no members")?;
         self.rounds.iter().enumerate().try_for_each(|(index, round)| {
             let is_a_vote =
-                |&(member, share): &(usize, f64)| member <= index && (0.0..=1.0).contains(&share);
+                |&(member, weight): &(usize, f64)| member <= index && (0.0..=1.0).contains(&weight);
             Error::check_model(
                 round.votes.iter().all(is_a_vote),
                 "a member's vote is out of range",
@@ -141,8 +141,8 @@ impl<M: Model> Model for LpBoostModel<M> {
 
     fn importance(&self) -> Option<Importance> {
         mean_importance(self.votes.iter().flat_map(|vote| {
-            let shares = vote.after(usize::MAX).votes.iter();
-            shares.map(|&(member, share)| (&vote.rounds[member].model, share))
+            let votes = vote.after(usize::MAX).votes.iter();
+            votes.map(|&(member, weight)| (&vote.rounds[member].model, weight))
         }))
     }
 

@@ -41,7 +41,7 @@ pub(super) struct Optimum {
     pub(super) weights: Vec<f64>,
     /// Each member's edge under those weights.
     pub(super) edges: Vec<f64>,
-    /// The members that have a vote, with their shares of it: the solution of the primal.
+    /// The members that have a vote, with their weights: the solution of the primal.
     pub(super) votes: Vec<(usize, f64)>,
 }
 
@@ -96,7 +96,7 @@ impl Simplex {
 
     /// Each row's margin under these votes.
     pub(super) fn margins(&self, votes: &[(usize, f64)]) -> Vec<f64> {
-        self.signs.combination(votes.iter().map(|&(member, share)| (member + 1, share)))
+        self.signs.combination(votes.iter().map(|&(member, weight)| (member + 1, weight)))
     }
 
     /// Solves for these `caps`, which sum to 1 or more, from the last basis.
@@ -156,7 +156,8 @@ impl Simplex {
 
     /// Its slack becomes basic, which changes no reduced cost.
     fn add_equation(&mut self, line: usize) {
-        let basic: Vec<f64> = self.basis.iter().map(|&own| self.coefficient(line, own)).collect();
+        let basic: Vec<f64> =
+            self.basis.iter().map(|&variable| self.coefficient(line, variable)).collect();
         self.inverse.grow(&basic);
         self.basis.push(self.slack(self.equations.len()));
         self.sides.push(BASIC);
@@ -174,7 +175,10 @@ impl Simplex {
                 self.basis.swap_remove(place);
                 self.equations.swap_remove(equation);
                 self.sides.swap_remove(slack);
-                self.basis.iter_mut().filter(|own| **own == last).for_each(|own| *own = slack);
+                self.basis
+                    .iter_mut()
+                    .filter(|variable| **variable == last)
+                    .for_each(|variable| *variable = slack);
             }
         }
     }
@@ -185,7 +189,8 @@ impl Simplex {
         self.caps.resize(self.sides.len(), f64::INFINITY);
         self.costs.resize(self.sides.len(), 0.0);
 
-        let basic_costs: Vec<f64> = self.basis.iter().map(|&own| self.costs[own]).collect();
+        let basic_costs: Vec<f64> =
+            self.basis.iter().map(|&variable| self.costs[variable]).collect();
         let prices = self.combination(&self.inverse.premultiplied(&basic_costs));
         self.reduced_costs =
             self.costs.iter().zip(prices).map(|(cost, price)| cost - price).collect();
@@ -228,7 +233,8 @@ impl Simplex {
             let row = self.inverse.row(place);
             (excess * excess / dot(row, row), place, excess)
         };
-        let outside = (1..self.basis.len()).map(excess).filter(|own| own.1.abs() > FEASIBLE);
+        let outside =
+            (1..self.basis.len()).map(excess).filter(|violation| violation.1.abs() > FEASIBLE);
         let steepest = outside.map(steepness).max_by(|a, b| a.0.total_cmp(&b.0));
         steepest.map(|(_, place, excess)| (place, excess))
     }
@@ -283,8 +289,10 @@ impl Simplex {
             return;
         }
         let moved = |equation: &Equation| {
-            let of = |&own: &usize| {
-                self.sides[own] * self.caps[own] * self.coefficient(equation.line, own)
+            let of = |&variable: &usize| {
+                self.sides[variable]
+                    * self.caps[variable]
+                    * self.coefficient(equation.line, variable)
             };
             variables.iter().map(of).sum()
         };
@@ -304,10 +312,10 @@ impl Simplex {
         let prices = self.equations.iter().zip(self.inverse.row(0)).skip(1);
         let mut votes: Vec<_> =
             prices.map(|(equation, price)| (equation.line - 1, -price)).collect();
-        votes.retain(|&(_, share)| share > FEASIBLE);
+        votes.retain(|&(_, weight)| weight > FEASIBLE);
         votes.sort_by_key(|&(member, _)| member);
-        let total: f64 = votes.iter().map(|(_, share)| share).sum();
-        votes.iter_mut().for_each(|(_, share)| *share /= total);
+        let total: f64 = votes.iter().map(|(_, weight)| weight).sum();
+        votes.iter_mut().for_each(|(_, weight)| *weight /= total);
         let edges =
             self.signs.lines()[1..].iter().map(|line| Signs::edge(line, &weights)).collect();
         Optimum { weights, edges, votes }

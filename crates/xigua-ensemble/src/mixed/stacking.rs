@@ -73,7 +73,7 @@ impl<L: Learner> Stacking<L> {
         let data = second_level(&inner.tested, &answers)?;
         let (view, seed) = (data.view(), seed.named("combiner"));
         match (&self.combiner, train.task()) {
-            (Some(own), _) => own.fit(&view, seed).map(Combiner::Own),
+            (Some(combiner), _) => combiner.fit(&view, seed).map(Combiner::Own),
             (None, Task::Classification(_)) => {
                 Logistic::default().fit(&view, seed).map(Combiner::Logistic)
             }
@@ -191,7 +191,7 @@ impl<M: Model> Model for StackingModel<M> {
             return combiner.predict(&features(&answers, self.classes)?.rows());
         }
         let mean = |at: usize| {
-            answers.iter().map(|own| own.values()[at]).sum::<f64>() / answers.len() as f64
+            answers.iter().map(|answer| answer.values()[at]).sum::<f64>() / answers.len() as f64
         };
         Ok(Predictions::new(
             self.classes,
@@ -217,6 +217,6 @@ impl<M: Model> Model for StackingModel<M> {
         let valid = !self.members.is_empty() && self.classes == schema.task.class_count();
         Error::check_model(valid, "the stack is empty, or is for another target")?;
         self.members.iter().try_for_each(|member| member.validate(schema))?;
-        self.combiner().map_or(Ok(()), |own| own.validate(&self.second_schema(schema)))
+        self.combiner().map_or(Ok(()), |combiner| combiner.validate(&self.second_schema(schema)))
     }
 }

@@ -9,7 +9,7 @@ use xigua_linalg::add_scaled;
 use crate::checks::{check_folds, check_learners};
 use crate::members::{mean_importance, numbered_notes, side_by_side};
 use crate::out_of_fold::DEFAULT_FOLDS;
-use crate::weights::shares;
+use crate::weights::normalised;
 use crate::{CalibratedModel, Vote};
 
 /// Lets different learners vote on classes, or averages their numbers.
@@ -64,10 +64,10 @@ impl<L> Voting<L> {
         Ok(())
     }
 
-    fn checked_shares(&self) -> Result<Vec<f64>> {
+    fn checked_weights(&self) -> Result<Vec<f64>> {
         let count = self.learners.len();
         let weights = self.weights.clone().unwrap_or_else(|| vec![1.0; count]);
-        shares(&weights).filter(|shares| shares.len() == count).ok_or_else(|| {
+        normalised(&weights).filter(|weights| weights.len() == count).ok_or_else(|| {
             let problem =
                 format!("needs a number, 0 or more, for each of {count} learners, and not all 0");
             Error::setting("weights", problem)
@@ -86,7 +86,7 @@ impl<L: Learner> Learner for Voting<L> {
 
     fn fit(&self, train: &View<'_>, seed: Seed) -> Result<Self::Model> {
         self.check(train.task())?;
-        let shares = self.checked_shares()?;
+        let shares = self.checked_weights()?;
         let members = side_by_side(self.learners.len(), |member| {
             let (learner, seed) = (&self.learners[member], seed.nth(member));
             match self.vote {
@@ -114,7 +114,7 @@ impl<M: Model> VotingModel<M> {
         &self.members
     }
 
-    /// Each member's share of the vote.
+    /// Each member's weight in the vote. They sum to 1.
     pub fn shares(&self) -> &[f64] {
         &self.shares
     }
@@ -123,12 +123,12 @@ impl<M: Model> VotingModel<M> {
 impl<M: Model> Model for VotingModel<M> {
     fn predict(&self, rows: &Rows<'_>) -> Result<Predictions> {
         let mut sums = vec![0.0; rows.len() * self.classes.unwrap_or(1)];
-        for (member, share) in self.members.iter().zip(&self.shares) {
+        for (member, weight) in self.members.iter().zip(&self.shares) {
             let ballots = self.vote.ballots(member, rows, self.classes)?;
-            add_scaled(&mut sums, *share, ballots.values());
+            add_scaled(&mut sums, *weight, ballots.values());
         }
         if self.classes.is_some() {
-            // The shares' rounding can carry a unanimous vote past 1.
+            // The weights' rounding can carry a unanimous vote past 1.
             sums.iter_mut().for_each(|sum| *sum = sum.clamp(0.0, 1.0));
         }
         Ok(Predictions::new(self.classes, sums))
@@ -149,7 +149,7 @@ impl<M: Model> Model for VotingModel<M> {
     fn validate(&self, schema: &Schema) -> Result<()> {
         let valid = self.classes == schema.task.class_count()
             && self.shares.len() == self.members.len()
-            && self.shares.iter().all(|&share| share >= 0.0)
+            && self.shares.iter().all(|&weight| weight >= 0.0)
             && (self.shares.iter().sum::<f64>() - 1.0).abs() < 1e-9;
         Error::check_model(valid, "its shares are not one vote, or it is for another target")?;
         self.members.iter().try_for_each(|member| member.validate(schema))

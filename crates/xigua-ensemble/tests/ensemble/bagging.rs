@@ -39,7 +39,7 @@ fn stages_are_smaller_ensembles() {
 }
 
 #[test]
-fn votes_are_the_members_mean_or_their_shares() {
+fn votes_are_the_members_mean_or_their_fractions() {
     let data = classification(generated(80, 2, three_classes));
     let (rows, base) = (data.features().rows(), DecisionTree::stump());
     for vote in [Vote::Probability, Vote::Majority] {

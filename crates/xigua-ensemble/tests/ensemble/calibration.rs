@@ -44,10 +44,10 @@ fn both_maps_are_those_of_scikit_learn() {
     let Reference { scores, truth, asked, cases } =
         serde_json::from_str(include_str!("../reference/calibration.json")).unwrap();
     for Case { weights, isotonic, platt } in cases {
-        let own = Isotonic::fit(&truth, &scores, weights.as_deref()).unwrap();
-        assert_close(&own.probabilities(asked.clone()), &isotonic, 1e-12);
-        let own = Platt::fit(&truth, &scores, weights.as_deref()).unwrap();
-        assert_close(&[own.slope, own.intercept], &[platt.slope, platt.intercept], 1e-6);
+        let found = Isotonic::fit(&truth, &scores, weights.as_deref()).unwrap();
+        assert_close(&found.probabilities(asked.clone()), &isotonic, 1e-12);
+        let found = Platt::fit(&truth, &scores, weights.as_deref()).unwrap();
+        assert_close(&[found.slope, found.intercept], &[platt.slope, platt.intercept], 1e-6);
     }
 }
 
@@ -100,9 +100,9 @@ fn an_overconfident_model_is_mended_and_a_good_one_is_kept() {
         // A full tree answers 0 or 1, and either map then gives the frequencies of those two.
         assert_close(&platt, &isotonic, 0.005);
 
-        let own = score(Metric::LogLoss, &fitted(&Logistic::default(), &train), &test);
+        let uncalibrated = score(Metric::LogLoss, &fitted(&Logistic::default(), &train), &test);
         let calibrated = fitted(&Calibrated::new(Logistic::default()), &train);
-        assert!(score(Metric::LogLoss, &calibrated, &test) < 1.02 * own);
+        assert!(score(Metric::LogLoss, &calibrated, &test) < 1.02 * uncalibrated);
     }
 }
 

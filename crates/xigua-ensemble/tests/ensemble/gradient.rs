@@ -160,15 +160,15 @@ fn hubers_loss_learns_a_region_whose_errors_are_all_large() {
 }
 
 #[test]
-fn weights_that_are_shares_give_the_model_of_equal_rows() {
+fn weights_that_sum_to_one_give_the_model_of_equal_rows() {
     let data = regression(generated(256, 7, noisy_sum));
-    let shares = data.clone().with_weights(vec![1.0 / 256.0; 256]).unwrap();
+    let normalised = data.clone().with_weights(vec![1.0 / 256.0; 256]).unwrap();
     let [plain, weighted] =
-        [&data, &shares].map(|data| answers(&fitted(&short(), data), data.features()));
+        [&data, &normalised].map(|data| answers(&fitted(&short(), data), data.features()));
     assert_eq!(plain, weighted);
     let forest = xigua_ensemble::RandomForest { trees: 5, ..Default::default() };
     let [plain, weighted] =
-        [&data, &shares].map(|data| answers(&fitted(&forest, data), data.features()));
+        [&data, &normalised].map(|data| answers(&fitted(&forest, data), data.features()));
     assert_eq!(plain, weighted);
 }
 

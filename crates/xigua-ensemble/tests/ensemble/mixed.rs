@@ -57,16 +57,16 @@ fn votes_are_soft_hard_or_weighted() {
 }
 
 #[test]
-fn vote_shares_are_calibrated_before_a_soft_vote() {
+fn vote_fractions_are_calibrated_before_a_soft_vote() {
     let [train, test]: [Dataset; 2] =
         [1, 2].map(|seed| classification(generated(1000, seed, rare_class)));
-    let shares = AnyLearner::new(hard(vec![DecisionTree::default()]));
-    assert!(score(Metric::CalibrationError, &fitted(&shares, &train), &test) > 0.15);
+    let hard_vote = AnyLearner::new(hard(vec![DecisionTree::default()]));
+    assert!(score(Metric::CalibrationError, &fitted(&hard_vote, &train), &test) > 0.15);
 
-    let model = fitted(&Voting::new(vec![shares, AnyLearner::new(Logistic::default())]), &train);
-    let [shares, logistic] = model.members() else { panic!("there are two members") };
-    assert!(shares.is_calibrated() && !logistic.is_calibrated() && model.gives_probabilities());
-    assert!(score(Metric::CalibrationError, shares, &test) < 0.04);
+    let model = fitted(&Voting::new(vec![hard_vote, AnyLearner::new(Logistic::default())]), &train);
+    let [hard_vote, logistic] = model.members() else { panic!("there are two members") };
+    assert!(hard_vote.is_calibrated() && !logistic.is_calibrated() && model.gives_probabilities());
+    assert!(score(Metric::CalibrationError, hard_vote, &test) < 0.04);
 }
 
 #[test]
@@ -93,7 +93,7 @@ impl Learner for Shortcut {
 
     fn cross_predict(&self, folds: &Folds<'_>) -> Option<CrossPredictions> {
         let mut all = LeastSquares::default().cross_predict(folds).filter(|_| self.0)?;
-        let size = |fold: &u32| folds.of_row().iter().filter(|own| *own == fold).count();
+        let size = |fold: &u32| folds.of_row().iter().filter(|assigned| *assigned == fold).count();
         let largest = (0..5).max_by_key(size)?;
         let spoil = |(value, &fold): (&f64, &u32)| if fold == largest { f64::NAN } else { *value };
         all.predictions = Predictions::numbers(

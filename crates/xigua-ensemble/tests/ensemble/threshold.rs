@@ -53,11 +53,11 @@ fn no_other_threshold_scores_better() {
         for name in ["f1", "macro-f2", "mcc", "balanced-accuracy", "error", "cost"] {
             let metric: Metric = name.parse().unwrap();
             let costs = costs([[0.0, 1.0], [4.0, -1.0]]).filter(|_| metric == Metric::Cost);
-            let merit = |own: &Predictions| {
+            let merit = |predictions: &Predictions| {
                 let score = metric.score(
                     data.task(),
                     data.target().truth(),
-                    own,
+                    predictions,
                     data.weights(),
                     costs.as_ref(),
                 );

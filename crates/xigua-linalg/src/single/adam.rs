@@ -55,13 +55,13 @@ impl Adam {
                 let state = self.means.lines_mut(row).iter_mut().zip(self.squares.lines_mut(row));
                 let lines = weights.lines_mut(row).iter_mut().zip(slopes.lines_mut(row));
                 for ((weight, slope), (mean, square)) in lines.zip(state) {
-                    let own = load(simd, weight);
-                    let whole = flushed(own.mul_add(penalty, load(simd, slope)));
+                    let current = load(simd, weight);
+                    let whole = flushed(current.mul_add(penalty, load(simd, slope)));
                     let first = load(simd, mean).mul_add(MEAN_DECAY, whole * (1.0 - MEAN_DECAY));
                     let second = load(simd, square)
                         .mul_add(SQUARE_DECAY, whole * whole * (1.0 - SQUARE_DECAY))
                         .max(NEGLIGIBLE * NEGLIGIBLE);
-                    *weight = *flushed((first / (second.sqrt() + EPSILON)).mul_add(-rate, own));
+                    *weight = *flushed((first / (second.sqrt() + EPSILON)).mul_add(-rate, current));
                     (*slope, *mean, *square) = ([0.0; _], *flushed(first), *second);
                 }
             }

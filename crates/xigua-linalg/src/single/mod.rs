@@ -117,7 +117,10 @@ impl Block {
     pub fn set_transposed(&mut self, other: &Self) {
         self.reshape(other.columns, other.rows);
         for row in 0..self.rows {
-            self.row_mut(row).iter_mut().zip(other.column(row)).for_each(|(own, cell)| *own = cell);
+            self.row_mut(row)
+                .iter_mut()
+                .zip(other.column(row))
+                .for_each(|(slot, cell)| *slot = cell);
         }
     }
 

@@ -68,8 +68,8 @@ impl Block {
         dispatch!(Level::new(), simd => {
             for (row, dot) in self.all_mut().iter_mut().enumerate() {
                 let mut sum = f32x16::splat(simd, 0.0);
-                for (own, factor) in left.lines(row).iter().zip(factors.all()) {
-                    sum = load(simd, own).mul_add(load(simd, factor), sum);
+                for (line, factor) in left.lines(row).iter().zip(factors.all()) {
+                    sum = load(simd, line).mul_add(load(simd, factor), sum);
                 }
                 dot[0] = sum.reduce_sum() + bias;
             }

@@ -50,7 +50,8 @@ fn qr_solves_singular_least_squares_from_rows_in_pieces() {
     for size in [3, 40] {
         let (columns, mut qr) = (problem(size), Qr::new(size));
         for rows in [0..1, 1..101, 101..300] {
-            let piece: Vec<_> = columns.iter().map(|own| own[rows.clone()].to_vec()).collect();
+            let piece: Vec<_> =
+                columns.iter().map(|column| column[rows.clone()].to_vec()).collect();
             qr.absorb(&mut panel(&piece));
         }
         let (factor, weights, squared_error) = qr.solve(1e-12);

@@ -42,7 +42,8 @@ fn combining_columns_is_a_matrix_product() {
         let (expected, weights) = (products(&weights, &by_row), weights.concat());
         let mut combined = Panel::default();
         combined.set_combined(&columns, &weights, size, outputs);
-        let found: Vec<f64> = (0..outputs).flat_map(|own| combined.column(own)).copied().collect();
+        let found: Vec<f64> =
+            (0..outputs).flat_map(|output| combined.column(output)).copied().collect();
         assert_near(&found, &expected, 1e-11);
     }
 }

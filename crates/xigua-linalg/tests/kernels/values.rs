@@ -56,12 +56,13 @@ fn the_softmax_and_its_loss_follow_their_definitions() {
     let labels: Vec<f64> = (0..16).map(|row| f64::from(row % 3)).collect();
     let weights: Vec<f64> = (0..16).map(|row| if row < 11 { 2.0 } else { 0.0 }).collect();
     let huge: Vec<Vec<f64>> =
-        columns.iter().map(|own| own.iter().map(|x| x + 1e3).collect()).collect();
+        columns.iter().map(|column| column.iter().map(|x| x + 1e3).collect()).collect();
     let mut chances = panel(&huge);
     softmax(&mut chances);
     let mut loss = softmax_loss(&mut panel(&huge), &labels, &weights, &mut slopes, &mut curvatures);
     for (row, class) in (0..11).flat_map(|row| (0..3).map(move |class| (row, class))) {
-        let p = columns[class][row].exp() / columns.iter().map(|own| own[row].exp()).sum::<f64>();
+        let p =
+            columns[class][row].exp() / columns.iter().map(|column| column[row].exp()).sum::<f64>();
         let truth = f64::from(row % 3 == class);
         let found = [&chances, &slopes, &curvatures].map(|panel| panel.column(class)[row]);
         assert_near(&found, &[p, 2.0 * (p - truth), 2.0 * p * (1.0 - p)], 1e-12);

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::checked_shares;
+use super::normalised_weights;
 use crate::{Score, Undefined, mse};
 
 /// The squared error of a weighted mean is its members' mean error less their ambiguity (Krogh and
@@ -32,16 +32,16 @@ impl Ambiguity {
         member_weights: Option<&[f64]>,
         row_weights: Option<&[f64]>,
     ) -> Result<Self, Undefined> {
-        let shares = checked_shares(member_weights, members.len())?;
-        let members = || members.iter().map(AsRef::as_ref).zip(shares.iter().copied());
+        let normalised = normalised_weights(member_weights, members.len())?;
+        let members = || members.iter().map(AsRef::as_ref).zip(normalised.iter().copied());
         let distance_from = |target: &[f64]| -> Score {
-            members().map(|(member, share)| Ok(share * mse(target, member, row_weights)?)).sum()
+            members().map(|(member, weight)| Ok(weight * mse(target, member, row_weights)?)).sum()
         };
         // This comes first, as it checks the lengths.
         let member_error = distance_from(truth)?;
         let mut mean = vec![0.0; truth.len()];
-        for (member, share) in members() {
-            mean.iter_mut().zip(member).for_each(|(sum, value)| *sum += share * value);
+        for (member, weight) in members() {
+            mean.iter_mut().zip(member).for_each(|(sum, value)| *sum += weight * value);
         }
         let ensemble_error = mse(truth, &mean, row_weights)?;
         Ok(Self { ensemble_error, member_error, ambiguity: distance_from(&mean)? })

@@ -3,14 +3,14 @@
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::checked_shares;
+use super::normalised_weights;
 use crate::{Confusion, Score, Undefined, error_rate};
 
 /// How far two lists of labels agree.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Agreement {
-    /// The share of rows on which they differ.
+    /// The fraction of rows on which they differ.
     pub disagreement: f64,
     /// Cohen's kappa: 1 if they always agree, and 0 if they agree as often as by chance.
     pub kappa: Score,
@@ -38,7 +38,7 @@ impl Agreement {
             true => Ok((part / whole).clamp(-1.0, 1.0)),
             false => Err(Undefined::ConstantPrediction),
         };
-        let spread = (by_chance(&first, &first) * by_chance(&second, &second)).sqrt();
+        let deviations = (by_chance(&first, &first) * by_chance(&second, &second)).sqrt();
         let q_statistic = match &rows[..] {
             [no, yes] => ratio(no[0] * yes[1] - no[1] * yes[0], no[0] * yes[1] + no[1] * yes[0]),
             _ => Err(Undefined::WrongTask),
@@ -47,7 +47,7 @@ impl Agreement {
         Self {
             disagreement,
             kappa,
-            correlation: ratio(expected - disagreement, spread),
+            correlation: ratio(expected - disagreement, deviations),
             q_statistic,
         }
     }
@@ -61,7 +61,7 @@ pub struct Pair {
     pub members: [usize; 2],
     /// The mean of their error rates.
     pub mean_error: f64,
-    /// The share of rows that both get wrong.
+    /// The fraction of rows that both get wrong.
     pub double_fault: f64,
     /// Their agreement on the class, as Zhou measures it.
     pub labels: Agreement,
@@ -121,15 +121,18 @@ impl ClassDiversity {
     ) -> Result<Self, Undefined> {
         let highest = members.iter().copied().flatten().max().ok_or(Undefined::NoRows)?;
         let classes = (*highest as usize).saturating_add(1).max(2);
-        let shares = checked_shares(weights, truth.len())?;
-        let errors: Vec<f64> =
-            members.iter().map(|own| error_rate(truth, own, weights)).collect::<Result<_, _>>()?;
-        let misses = |own: &&[u32]| own.iter().zip(truth).map(|(a, b)| u32::from(a != b)).collect();
+        let normalised = normalised_weights(weights, truth.len())?;
+        let errors: Vec<f64> = members
+            .iter()
+            .map(|labels| error_rate(truth, labels, weights))
+            .collect::<Result<_, _>>()?;
+        let misses =
+            |labels: &&[u32]| labels.iter().zip(truth).map(|(a, b)| u32::from(a != b)).collect();
         let misses: Vec<Vec<u32>> = members.iter().map(misses).collect();
 
         let pair = |&[a, b]: &[usize; 2]| {
-            let of_labels = Confusion::new(members[a], members[b], classes, Some(&shares))?;
-            let of_errors = Confusion::new(&misses[a], &misses[b], 2, Some(&shares))?;
+            let of_labels = Confusion::new(members[a], members[b], classes, Some(&normalised))?;
+            let of_errors = Confusion::new(&misses[a], &misses[b], 2, Some(&normalised))?;
             Ok(Pair {
                 members: [a, b],
                 mean_error: errors[a].midpoint(errors[b]),
@@ -141,7 +144,7 @@ impl ClassDiversity {
         let indices: Vec<_> =
             (0..members.len()).flat_map(|a| (a + 1..members.len()).map(move |b| [a, b])).collect();
         let pairs = indices.par_iter().map(pair).collect::<Result<_, Undefined>>()?;
-        let (entropy, kohavi_wolpert) = spread_of_votes(members, &shares);
+        let (entropy, kohavi_wolpert) = vote_impurities(members, &normalised);
         Ok(Self { errors, pairs, entropy, kohavi_wolpert })
     }
 
@@ -159,16 +162,16 @@ impl ClassDiversity {
 }
 
 /// The mean entropy, and half the mean Gini impurity, of the votes on a row.
-fn spread_of_votes(members: &[&[u32]], shares: &[f64]) -> (f64, f64) {
+fn vote_impurities(members: &[&[u32]], weights: &[f64]) -> (f64, f64) {
     let (mut entropy, mut variance, mut votes) = (0.0, 0.0, Vec::new());
-    for (row, share) in shares.iter().enumerate() {
+    for (row, weight) in weights.iter().enumerate() {
         votes.clear();
         votes.extend(members.iter().map(|member| member[row]));
         votes.sort_unstable();
         for alike in votes.chunk_by(|a, b| a == b) {
             let part = alike.len() as f64 / members.len() as f64;
-            entropy -= share * part * part.log2();
-            variance += share * part * (1.0 - part) / 2.0;
+            entropy -= weight * part * part.log2();
+            variance += weight * part * (1.0 - part) / 2.0;
         }
     }
     (entropy, variance)

@@ -47,8 +47,8 @@ impl Diversity {
     }
 }
 
-/// The shares of `count` weights, which are equal if none are given.
-fn checked_shares(weights: Option<&[f64]>, count: usize) -> Result<Vec<f64>, Undefined> {
+/// `count` weights scaled to sum to 1, which are equal if none are given.
+fn normalised_weights(weights: Option<&[f64]>, count: usize) -> Result<Vec<f64>, Undefined> {
     match weights {
         _ if count == 0 => Err(Undefined::NoRows),
         None => Ok(vec![1.0 / count as f64; count]),

@@ -88,7 +88,8 @@ impl KMeans {
         let members = vec![unplaced; points.tiles.len()];
         let mut partition =
             Partition { points, members, sums: Sums::empty(self.clusters, points.width) };
-        let is_light = |tile: &Tile| tile.weights[..tile.rows].iter().any(|&own| own < LIGHTEST);
+        let is_light =
+            |tile: &Tile| tile.weights[..tile.rows].iter().any(|&weight| weight < LIGHTEST);
         let uneven = points.tiles.iter().any(is_light);
 
         let mut convergence = Convergence { stop: Stop::StepLimit, steps: 0 };
@@ -116,18 +117,23 @@ impl Partition<'_> {
     /// change their cluster are read again, and those are soon few.
     fn reassign(&mut self, centres: &[f64], afresh: bool) {
         let empty = Sums::empty(self.sums.rows.len(), self.points.width);
-        let visit = |gains: &mut Sums, tile: &Tile, distances: &mut Block, own: &mut Members| {
-            distances.column_minima(&mut own.distances, &mut own.labels, |row, before, now| {
-                gains.moves += usize::from(row < tile.rows);
-                if !afresh && row < tile.rows {
-                    gains.transfer(before, now, tile, row);
+        let visit =
+            |gains: &mut Sums, tile: &Tile, distances: &mut Block, members: &mut Members| {
+                distances.column_minima(
+                    &mut members.distances,
+                    &mut members.labels,
+                    |row, before, now| {
+                        gains.moves += usize::from(row < tile.rows);
+                        if !afresh && row < tile.rows {
+                            gains.transfer(before, now, tile, row);
+                        }
+                    },
+                );
+                gains.inertia += tile.weighted_sum(distances, &members.distances);
+                if afresh {
+                    (0..tile.rows).for_each(|row| gains.add(members.labels[row], 1.0, tile, row));
                 }
-            });
-            gains.inertia += tile.weighted_sum(distances, &own.distances);
-            if afresh {
-                (0..tile.rows).for_each(|row| gains.add(own.labels[row], 1.0, tile, row));
-            }
-        };
+            };
         let gains = self.points.scan(centres, &mut self.members, &empty, visit);
         if afresh {
             self.sums = empty;
@@ -148,8 +154,8 @@ impl Partition<'_> {
             self.sums.weights[cluster] = 0.0;
             self.sums.cells[cluster * width..][..width].fill(0.0);
             let Some(row) = self.farthest_row() else { continue };
-            let (tile, own) = (&self.points.tiles[row / TILE], &mut self.members[row / TILE]);
-            let before = std::mem::replace(&mut own.labels[row % TILE], cluster as u32);
+            let (tile, members) = (&self.points.tiles[row / TILE], &mut self.members[row / TILE]);
+            let before = std::mem::replace(&mut members.labels[row % TILE], cluster as u32);
             self.sums.transfer(before, cluster as u32, tile, row % TILE);
             moved = true;
         }
@@ -157,7 +163,8 @@ impl Partition<'_> {
     }
 
     fn farthest_row(&self) -> Option<usize> {
-        let rows = self.members.iter().flat_map(|own| own.labels.iter().zip(&own.distances));
+        let rows =
+            self.members.iter().flat_map(|members| members.labels.iter().zip(&members.distances));
         let mut farthest = (None, 0.0);
         for (row, (&label, &distance)) in rows.take(self.points.rows).enumerate() {
             if distance > farthest.1 && self.sums.rows[label as usize] > 1.0 {
@@ -172,9 +179,9 @@ impl Partition<'_> {
         let (mut saved, width) = (0.0, self.points.width);
         let sums = self.sums.cells.chunks_exact(width).zip(&self.sums.weights);
         for (centre, (sums, &weight)) in centres.chunks_exact_mut(width).zip(sums) {
-            for (own, sum) in centre.iter_mut().zip(sums).filter(|_| weight > 0.0) {
-                saved += weight * (sum / weight - *own).powi(2);
-                *own = sum / weight;
+            for (coordinate, sum) in centre.iter_mut().zip(sums).filter(|_| weight > 0.0) {
+                saved += weight * (sum / weight - *coordinate).powi(2);
+                *coordinate = sum / weight;
             }
         }
         saved

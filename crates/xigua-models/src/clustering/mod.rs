@@ -41,7 +41,7 @@ pub struct KMeans {
     pub restarts: usize,
     /// The most times that one start moves its centres. The default is 300.
     pub iterations: usize,
-    /// A start also ends once moving its centres saves no more than this share of the squared
+    /// A start also ends once moving its centres saves no more than this fraction of the squared
     /// distances. The default is 1e-6.
     pub tolerance: f64,
     /// Whether each column of numbers is divided by its own deviation, which is the default. If
@@ -153,7 +153,7 @@ impl KMeans {
 
     fn encoder(&self, view: &View<'_>) -> Result<Encoder> {
         let mut encoder = Encoder::fit(view)?;
-        let common = encoder.numbers.iter().map(|own| own.factor).fold(f64::MAX, f64::min);
+        let common = encoder.numbers.iter().map(|number| number.factor).fold(f64::MAX, f64::min);
         for number in &mut encoder.numbers {
             // Counted from a mean that an outlier has dragged away, the others would round together.
             *number = number.uncentred();

@@ -65,8 +65,8 @@ impl KMeansModel {
             model.encoder.categories.iter().zip(model.encoder.groups())
         {
             let commonest = |centre: &[f64]| {
-                let shares = levels.iter().zip(&centre[slots.start - 1..]).rev();
-                shares.max_by(|a, b| a.1.total_cmp(b.1)).map_or(MISSING, |(&code, _)| code)
+                let frequencies = levels.iter().zip(&centre[slots.start - 1..]).rev();
+                frequencies.max_by(|a, b| a.1.total_cmp(b.1)).map_or(MISSING, |(&code, _)| code)
             };
             let Kind::Category { levels: names } = &fields[*column].kind else { continue };
             let codes = centres().map(commonest).collect();
@@ -115,7 +115,7 @@ impl Model for Centres {
         let cells = self.clusters.checked_mul(self.width());
         let whole = self.clusters > 0 && cells == Some(self.coordinates.len());
         Error::check_model(whole, "its centres do not have a coordinate for each column")?;
-        let finite = self.coordinates.iter().all(|own| own.is_finite());
+        let finite = self.coordinates.iter().all(|coordinate| coordinate.is_finite());
         Error::check_model(finite, "a centre is not finite")
     }
 }

@@ -25,7 +25,7 @@ pub(super) struct Tile {
     numbers: Block,
     /// For one category after another, each row's slot.
     slots: Vec<u32>,
-    /// As shares of the largest.
+    /// As fractions of the largest.
     pub(super) weights: [f32; TILE],
     pub(super) rows: usize,
 }
@@ -36,11 +36,14 @@ impl Tile {
         let mut numbers = Block::zeros(reader.numbers.len(), TILE);
         for column in 0..numbers.rows() {
             let pairs = numbers.row_mut(column).iter_mut().zip(cells.numbers.column(1 + column));
-            pairs.for_each(|(own, &cell)| *own = narrowed(cell));
+            pairs.for_each(|(coordinate, &cell)| *coordinate = narrowed(cell));
         }
         let mut slots = vec![Slots::NONE as u32; reader.categories.len() * TILE];
         for (row, entries) in cells.entries().enumerate() {
-            slots.chunks_mut(TILE).zip(entries).for_each(|(own, it)| own[row] = it.slot as u32);
+            slots
+                .chunks_mut(TILE)
+                .zip(entries)
+                .for_each(|(column, entry)| column[row] = entry.slot as u32);
         }
         Self { numbers, slots, weights, rows: ids.len() }
     }
@@ -56,7 +59,9 @@ impl Tile {
         for (sum, cell) in sums.iter_mut().zip(self.numbers.column(row)) {
             *sum += factor * f64::from(cell);
         }
-        for slots in self.slots.chunks_exact(TILE).filter(|own| own[row] as usize != Slots::NONE) {
+        for slots in
+            self.slots.chunks_exact(TILE).filter(|slots| slots[row] as usize != Slots::NONE)
+        {
             sums[slots[row] as usize - 1] += factor;
         }
     }
@@ -84,14 +89,15 @@ impl Points {
         let (reader, ids) = (encoder.reader(rows)?, rows.ids());
         let unit_weight = weights.map_or(1.0, |all| all.iter().copied().fold(0.0, f64::max));
         // The floor keeps a light row's weighted distance from vanishing.
-        let share = |row: usize| weights.map_or(1.0, |all| (all[row] / unit_weight).max(1e-20));
+        let relative_weight =
+            |row: usize| weights.map_or(1.0, |all| (all[row] / unit_weight).max(1e-20));
         let parts = in_parts(ids.len().div_ceil(TILE), ids.len() * reader.cells(), |part| {
             let mut cells = Cells::default();
             let tile = |index: usize| {
                 let range = index * TILE..ids.len().min((index + 1) * TILE);
                 let mut weights = [0.0; TILE];
                 for (weight, row) in weights.iter_mut().zip(range.clone()) {
-                    *weight = share(row) as f32;
+                    *weight = relative_weight(row) as f32;
                 }
                 Tile::read(&reader, &ids[range], weights, &mut cells)
             };
@@ -167,12 +173,16 @@ impl Ruler {
     fn new(centres: &[f64], count: usize, width: usize) -> Self {
         let (mut numbers, mut levels) = (Block::zeros(centres.len() / width, count), Vec::new());
         for (row, centre) in centres.chunks_exact(width).enumerate() {
-            numbers.row_mut(row).iter_mut().zip(centre).for_each(|(own, &x)| *own = narrowed(x));
-            let shares = &centre[count..];
-            if !shares.is_empty() {
+            numbers
+                .row_mut(row)
+                .iter_mut()
+                .zip(centre)
+                .for_each(|(coordinate, &x)| *coordinate = narrowed(x));
+            let frequencies = &centre[count..];
+            if !frequencies.is_empty() {
                 let mut costs = vec![0.0; 1 + count];
-                costs.extend(shares.iter().map(|share| (1.0 - 2.0 * share) as f32));
-                levels.push((xigua_linalg::dot(shares, shares) as f32, costs));
+                costs.extend(frequencies.iter().map(|frequency| (1.0 - 2.0 * frequency) as f32));
+                levels.push((xigua_linalg::dot(frequencies, frequencies) as f32, costs));
             }
         }
         Self { numbers, levels }

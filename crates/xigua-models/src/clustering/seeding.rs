@@ -58,11 +58,11 @@ fn draw(points: &Points, reaches: &[Reach], chosen: usize, rng: &mut Rng) -> Opt
     Some(tile * TILE + row)
 }
 
-/// An index, with a chance in proportion to its share; `None` if all shares are 0.
-fn pick(shares: impl Iterator<Item = f64> + Clone, rng: &mut Rng) -> Option<usize> {
-    let (mut left, mut picked) = (rng.unit() * shares.clone().sum::<f64>(), None);
-    for (index, share) in shares.enumerate().filter(|(_, share)| *share > 0.0) {
-        (left, picked) = (left - share, Some(index));
+/// An index, with a chance in proportion to its weight; `None` if all weights are 0.
+fn pick(weights: impl Iterator<Item = f64> + Clone, rng: &mut Rng) -> Option<usize> {
+    let (mut left, mut picked) = (rng.unit() * weights.clone().sum::<f64>(), None);
+    for (index, weight) in weights.enumerate().filter(|(_, weight)| *weight > 0.0) {
+        (left, picked) = (left - weight, Some(index));
         if left < 0.0 {
             break;
         }

@@ -17,7 +17,7 @@ pub(crate) use self::reader::Reader;
 pub(crate) use self::tile::Tile;
 use crate::parts::in_parts;
 
-/// A column is sparse if at most this share of its cells differs from the commonest.
+/// A column is sparse if at most this fraction of its cells differs from the commonest.
 const MOST_DENSITY: f64 = 0.2;
 
 /// Fewer sparse columns than this are faster written out.
@@ -83,12 +83,14 @@ impl Encoder {
     /// An encoding that gives the same linear models, but keeps mostly constant columns mostly 0.
     pub(crate) fn learn_sparse(train: &View<'_>, centred: bool) -> Result<(Self, Sparse)> {
         let mut all = survey(train, centred)?;
-        let is_sparse = |own: &mut (Number, f64)| centred && own.1 <= MOST_DENSITY;
+        let is_sparse = |column: &mut (Number, f64)| centred && column.1 <= MOST_DENSITY;
         let enough =
             all.iter_mut().map(is_sparse).filter(|&sparse| sparse).count() >= FEWEST_SPARSE;
-        let last: Vec<_> = all.extract_if(.., |own| enough && is_sparse(own)).collect();
-        let sparse = Sparse { columns: last.len(), entries: last.iter().map(|own| own.1).sum() };
-        let numbers = all.iter().map(|own| own.0).chain(last.iter().map(|own| own.0.uncentred()));
+        let last: Vec<_> = all.extract_if(.., |column| enough && is_sparse(column)).collect();
+        let sparse =
+            Sparse { columns: last.len(), entries: last.iter().map(|column| column.1).sum() };
+        let numbers =
+            all.iter().map(|column| column.0).chain(last.iter().map(|column| column.0.uncentred()));
         Ok((Self { centred, numbers: numbers.collect(), categories: Category::all(train) }, sparse))
     }
 

@@ -34,7 +34,7 @@ impl<'a> Survey<'a> {
         Self { ids, picks, total: weights.iter().sum(), weights }
     }
 
-    /// The spread of the column called `name`, and the share of its cells that are not its origin.
+    /// The spread of the column called `name`, and the fraction of its cells that are not its origin.
     pub(crate) fn spread(&self, name: &str, cells: &[f64]) -> Result<(Spread, f64)> {
         let origin = Spread::origin(cells, self.ids.iter().copied()).unwrap_or(0.0);
         let (mut spread, PowerSums { largest, nonzero, .. }) = self.measure(cells, origin, 1.0);

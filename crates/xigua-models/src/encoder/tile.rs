@@ -48,7 +48,8 @@ impl Tile {
         scores.set_combined(&self.numbers, weights, width, weights.len() / width);
         for (output, weights) in weights.chunks_exact(width).enumerate() {
             for (entries, score) in self.entries().zip(scores.column_mut(output)) {
-                *score += entries.iter().map(|own| own.value * weights[own.slot]).sum::<f64>();
+                *score +=
+                    entries.iter().map(|entry| entry.value * weights[entry.slot]).sum::<f64>();
             }
         }
     }
@@ -58,7 +59,7 @@ impl Tile {
         self.numbers.add_dots(factors, sums, width);
         for (output, sums) in sums.chunks_exact_mut(width).enumerate() {
             for (entries, factor) in self.entries().zip(factors.column(output)) {
-                entries.iter().for_each(|own| sums[own.slot] += factor * own.value);
+                entries.iter().for_each(|entry| sums[entry.slot] += factor * entry.value);
             }
         }
     }
@@ -66,7 +67,7 @@ impl Tile {
     /// Adds the weighted squares of the sparse slots.
     pub(crate) fn add_sparse_squares(&self, weights: &[f64], sums: &mut [f64]) {
         for (entries, weight) in self.entries().zip(weights) {
-            entries.iter().for_each(|own| sums[own.slot] += weight * own.value * own.value);
+            entries.iter().for_each(|entry| sums[entry.slot] += weight * entry.value * entry.value);
         }
     }
 
@@ -76,9 +77,9 @@ impl Tile {
         let mut numbers =
             vec![0.0; if self.entries.is_empty() { 0 } else { self.numbers.columns() }];
         for (row, (entries, weight)) in self.entries().zip(weights).enumerate() {
-            numbers.iter_mut().zip(self.numbers.row(row)).for_each(|(number, own)| *number = own);
-            for (index, own) in entries.iter().enumerate() {
-                let (sums, factor) = (&mut sums[own.slot * stride..], weight * own.value);
+            numbers.iter_mut().zip(self.numbers.row(row)).for_each(|(number, cell)| *number = cell);
+            for (index, entry) in entries.iter().enumerate() {
+                let (sums, factor) = (&mut sums[entry.slot * stride..], weight * entry.value);
                 match numbers.len() {
                     ..16 => sums.iter_mut().zip(&numbers).for_each(|(sum, x)| *sum += factor * x),
                     count => add_scaled(&mut sums[..count], factor, &numbers),
@@ -95,7 +96,7 @@ impl Tile {
         }
         (self.numbers.columns()..width).for_each(|column| panel.column_mut(column).fill(0.0));
         for (row, entries) in self.entries().enumerate() {
-            entries.iter().for_each(|own| panel.column_mut(own.slot)[row] += own.value);
+            entries.iter().for_each(|entry| panel.column_mut(entry.slot)[row] += entry.value);
         }
     }
 }

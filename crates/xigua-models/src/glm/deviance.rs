@@ -90,7 +90,7 @@ impl Deviance {
     fn by_means(&self, targets: &[f64], weights: &[f64], rows: &mut Scored) -> f64 {
         let (scores, count) = (rows.scores.column_mut(0), targets.len());
         let mut buffers = [[0.0; Panel::ROWS]; 4];
-        let [means, rests, halves, spare] = buffers.each_mut().map(|own| &mut own[..count]);
+        let [means, rests, halves, spare] = buffers.each_mut().map(|buffer| &mut buffer[..count]);
         means.copy_from_slice(scores);
         self.link.to_means(means);
         if self.link == Link::Probit {
@@ -136,7 +136,7 @@ impl Deviance {
 
 #[inline(always)]
 fn fill(values: &mut [f64], a: &[f64], b: &[f64], value: impl Fn(f64, f64) -> f64) {
-    values.iter_mut().zip(a.iter().zip(b)).for_each(|(own, (&a, &b))| *own = value(a, b));
+    values.iter_mut().zip(a.iter().zip(b)).for_each(|(cell, (&a, &b))| *cell = value(a, b));
 }
 
 /// y ln(y / mean) - y + mean, and NaN if the mean is negative.
@@ -170,8 +170,11 @@ impl Loss for Deviance {
                 low
             }
             (_, Link::Log, Some((_, highest))) => {
-                let sizes =
-                    self.offsets.iter().zip(weights).map(|(own, w)| w * (own - highest).exp());
+                let sizes = self
+                    .offsets
+                    .iter()
+                    .zip(weights)
+                    .map(|(offset, w)| w * (offset - highest).exp());
                 highest + (sizes.sum::<f64>() / self.observed.weight).ln()
             }
             _ => dot(&self.offsets, weights) / self.observed.weight,
@@ -192,7 +195,7 @@ impl Loss for Deviance {
         scores.iter_mut().zip(targets).for_each(|(score, y)| *score = y + 0.01 * self.typical);
         ln(scores);
         let offsets = self.offsets.get(first..).unwrap_or_default();
-        scores.iter_mut().zip(offsets).for_each(|(score, own)| *score -= own);
+        scores.iter_mut().zip(offsets).for_each(|(score, offset)| *score -= offset);
     }
 
     fn unit(&self) -> f64 {
@@ -207,13 +210,18 @@ impl Loss for Deviance {
         let count = rows.scores.rows();
         let (targets, weights) = self.observed.tile(first, count);
         let offsets = self.offsets.get(first..).unwrap_or_default();
-        rows.scores.column_mut(0).iter_mut().zip(offsets).for_each(|(score, own)| *score += own);
+        rows.scores
+            .column_mut(0)
+            .iter_mut()
+            .zip(offsets)
+            .for_each(|(score, offset)| *score += offset);
         if self.link == Link::Logit {
             let Scored { scores, slopes, curvatures, .. } = rows;
             let entropy = |y: f64| {
                 if y > 0.0 && y < 1.0 { -y * y.ln() - (1.0 - y) * (-y).ln_1p() } else { 0.0 }
             };
-            let perfect: f64 = targets.iter().zip(weights).map(|(&y, own)| own * entropy(y)).sum();
+            let perfect: f64 =
+                targets.iter().zip(weights).map(|(&y, weight)| weight * entropy(y)).sum();
             return logistic_loss(scores, targets, weights, slopes, curvatures) - perfect;
         }
         rows.slopes.reshape(count, 1);

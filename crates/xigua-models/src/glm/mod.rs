@@ -123,7 +123,7 @@ impl Glm {
             Offsets::find(train.table(), self.offset.as_deref(), self.exposure.as_deref())?;
         let (lowest, highest) = family.range();
         let constant =
-            [lowest, highest].into_iter().find(|end| targets.iter().all(|own| own == end));
+            [lowest, highest].into_iter().find(|end| targets.iter().all(|target| target == end));
         let loss = Deviance::new(train, family, link, targets, offsets.of(&train.rows())?);
         let model = |linear, deviance, dispersion, convergence| GlmModel {
             family,
@@ -182,8 +182,10 @@ impl Learner for Glm {
         let few = (folds.count() <= MOST_FOLDS).then_some(0..folds.count())?;
         let outcomes: Vec<_> =
             few.into_par_iter().with_max_len(1).map(predict).collect::<Option<_>>()?;
-        let mut rows: Vec<_> =
-            outcomes.iter().map(|(own, _)| own.values().chunks(own.width())).collect();
+        let mut rows: Vec<_> = outcomes
+            .iter()
+            .map(|(predicted, _)| predicted.values().chunks(predicted.width()))
+            .collect();
         let values = folds.of_row().iter().filter_map(|&fold| rows[fold as usize].next());
         let classes = folds.view().task().class_count();
         let notes = outcomes

@@ -122,13 +122,13 @@ impl Job<'_> {
         let models =
             self.leave_out(0..count, None, &moments, &|_, others| self.solve(others, penalties));
         let path = |penalty: usize| {
-            let models: Vec<_> = models.iter().map(|own| own[penalty].as_ref()).collect();
+            let models: Vec<_> = models.iter().map(|of_fold| of_fold[penalty].as_ref()).collect();
             let mut path =
                 Path { values: by_fold::predict(self.folds, &models), ..Path::default() };
             models
                 .iter()
                 .enumerate()
-                .for_each(|(fold, own)| path.record(fold, own.map(Linear::note)));
+                .for_each(|(fold, model)| path.record(fold, model.map(Linear::note)));
             path
         };
         (0..penalties.len()).map(path).collect()
@@ -171,14 +171,14 @@ impl Job<'_> {
         moments: &(dyn Fn(Range<usize>) -> Moments + Sync),
         finish: &(dyn Fn(usize, Moments) -> T + Sync),
     ) -> Vec<T> {
-        let half = |own: Range<usize>, other: Range<usize>| {
+        let half = |left_out: Range<usize>, other: Range<usize>| {
             let mut others = moments(other);
             if let Some(outside) = outside {
                 others = outside.join(others, self.variables);
             }
-            match own.len() {
-                1 => vec![finish(own.start, others)],
-                _ => self.leave_out(own, Some(&others), moments, finish),
+            match left_out.len() {
+                1 => vec![finish(left_out.start, others)],
+                _ => self.leave_out(left_out, Some(&others), moments, finish),
             }
         };
         let middle = folds.start.midpoint(folds.end);

@@ -47,7 +47,8 @@ pub(super) fn predict(
     });
     let (mut path, note) = (Path::default(), linear.note());
     let mut declined = vec![false; view.len()];
-    for (value, &fold) in values.iter_mut().zip(folds.of_row()).filter(|(own, _)| own.is_nan()) {
+    for (value, &fold) in values.iter_mut().zip(folds.of_row()).filter(|(value, _)| value.is_nan())
+    {
         (*value, declined[fold as usize]) = (0.0, true);
     }
     for (fold, declined) in declined.into_iter().enumerate() {

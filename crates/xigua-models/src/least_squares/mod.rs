@@ -82,7 +82,7 @@ impl LeastSquares {
             .then(|| Normal::new(&variables, variables.moments(Batch::of(train)), self.intercept))
             .flatten();
         let fit = |&l2: &f64| {
-            let (linear, convergence) = match normal.as_ref().and_then(|own| own.solve(l2)) {
+            let (linear, convergence) = match normal.as_ref().and_then(|normal| normal.solve(l2)) {
                 Some(solution) => (solution.with_errors(), None),
                 None if iterate => stable::iterate(train, target, l2, self.intercept)?,
                 None => {

@@ -7,10 +7,10 @@ use super::variables::{PROBES, Variables};
 use crate::encoder::{Category, Encoder, Number, Spread};
 use crate::linear::{Gauge, Linear, NullSpace};
 
-/// With less than this share of a sum of squares left, too few of its digits are.
-const LEAST_SHARE: f64 = 1e-7;
+/// With less than this fraction of a sum of squares left, too few of its digits are.
+const LEAST_FRACTION: f64 = 1e-7;
 
-/// A column depends on others if they explain all but this share of its length.
+/// A column depends on others if they explain all but this fraction of its length.
 pub(super) const DEPENDENT: f64 = 1e-11;
 
 /// The products of a training set's encoded columns with each other and with the target.
@@ -101,7 +101,7 @@ impl Normal {
         let (target, probes) = rest.split_at(width);
         let mut penalised = matrix.to_vec();
         penalised.iter_mut().step_by(width + 1).skip(1).for_each(|diagonal| *diagonal += l2);
-        let factor = Triangular::cholesky(penalised, width, LEAST_SHARE);
+        let factor = Triangular::cholesky(penalised, width, LEAST_FRACTION);
         for (slot, vector) in factor.null_vectors() {
             // A probe's product is about the combination's length times a typical weight's root.
             let noise =

@@ -13,7 +13,7 @@ pub(super) fn refine(solution: &mut Solution, train: &View<'_>, target: &[f64]) 
     let Solution { linear, factor, .. } = solution;
     let numbers = &linear.encoder.numbers;
     let columns: Vec<&[f64]> =
-        numbers.iter().map(|own| train.table().numbers(own.column)).collect::<Result<_>>()?;
+        numbers.iter().map(|number| train.table().numbers(number.column)).collect::<Result<_>>()?;
     let complete = |cells: &&[f64]| train.ids().iter().all(|&id| !cells[id as usize].is_nan());
     let applies = linear.encoder.categories.is_empty() && linear.rank == Some(numbers.len());
     if !applies || !columns.iter().all(complete) {
@@ -25,8 +25,9 @@ pub(super) fn refine(solution: &mut Solution, train: &View<'_>, target: &[f64]) 
             #[inline(always)]
             || residual_products(train, &columns, target, &estimates),
         );
-        let standardised = numbers.iter().zip(&sums[1..]).map(|(own, &sum)| {
-            (sum + sums[0] * -own.origin).value() * own.factor + sums[0].value() * own.shift
+        let standardised = numbers.iter().zip(&sums[1..]).map(|(number, &sum)| {
+            (sum + sums[0] * -number.origin).value() * number.factor
+                + sums[0].value() * number.shift
         });
         let constant = sums[0].value() * f64::from(linear.encoder.centred);
         let mut correction: Vec<f64> = [constant].into_iter().chain(standardised).collect();
@@ -34,7 +35,7 @@ pub(super) fn refine(solution: &mut Solution, train: &View<'_>, target: &[f64]) 
         estimates
             .iter_mut()
             .zip(linear.in_table_units(correction))
-            .for_each(|(own, by)| *own += by);
+            .for_each(|(estimate, by)| *estimate += by);
     }
     if estimates.iter().all(|estimate| estimate.is_finite()) {
         linear.refined = estimates;

@@ -63,7 +63,8 @@ impl<'a> Variables<'a> {
         let probes = last + 1..last + 1 + PROBES;
         let categories = Category::all(view);
         let slots = Slots::all(&categories, probes.end, &view.rows())?;
-        let count = probes.end + categories.iter().map(|own| own.levels.len()).sum::<usize>();
+        let count =
+            probes.end + categories.iter().map(|category| category.levels.len()).sum::<usize>();
         let width = 1 + columns.len() + count - probes.end;
         Ok(Self { columns, cells, gaps, probes, categories, slots, count, width })
     }
@@ -85,9 +86,9 @@ impl<'a> Variables<'a> {
     ) -> Vec<Moments> {
         let ids = |block| (0..stretches).flat_map(move |stretch| rows(stretch, block).ids).copied();
         let origins =
-            |block| self.cells.iter().map(|own| Spread::origin(own, ids(block))).collect();
+            |block| self.cells.iter().map(|column| Spread::origin(column, ids(block))).collect();
         let origins: Vec<Vec<Option<f64>>> = (0..blocks).map(origins).collect();
-        let readers: Vec<Reader<'_>> = origins.iter().map(|own| self.reader(own)).collect();
+        let readers: Vec<Reader<'_>> = origins.iter().map(|origins| self.reader(origins)).collect();
         let size = |block| (0..stretches).map(|at| rows(at, block).ids.len()).sum::<usize>();
         let total: usize = (0..blocks).map(size).sum();
         let cells = net_cells(total * (self.cells.len() + self.slots.len()), self.width.pow(2));
@@ -123,7 +124,8 @@ impl<'a> Variables<'a> {
         };
         let is_missing = Affine { origin: 0.0, factor: 0.0, shift: 0.0, blank: 1.0 };
         let cells = || self.cells.iter().copied();
-        let gaps = cells().zip(&self.gaps).filter_map(|(own, gap)| gap.map(|_| (own, is_missing)));
+        let gaps =
+            cells().zip(&self.gaps).filter_map(|(column, gap)| gap.map(|_| (column, is_missing)));
         let numbers = cells().zip(origins.iter().map(moved)).chain(gaps).collect();
         Reader {
             constant: 1.0,

@@ -89,7 +89,7 @@ impl Linear {
     fn terms(&self, schema: &Schema) -> Vec<(usize, Term)> {
         let name = |column: usize| schema.features[column].name.clone();
         let mut numbers: Vec<_> =
-            self.encoder.numbers.iter().map(|own| own.column).zip(1..).collect();
+            self.encoder.numbers.iter().map(|number| number.column).zip(1..).collect();
         numbers.sort_unstable();
         let mut terms = Vec::from_iter(self.encoder.centred.then_some((0, Term::Intercept)));
         terms.extend(numbers.iter().map(|&(at, slot)| (slot, Term::Number { column: name(at) })));

@@ -37,9 +37,11 @@ impl Gauge {
         let outputs = weights.len() / self.width;
         if outputs > 1 {
             let mut sums = vec![0.0; self.width];
-            weights.chunks_exact(self.width).for_each(|own| add_scaled(&mut sums, 1.0, own));
-            let share = -1.0 / outputs as f64;
-            weights.chunks_exact_mut(self.width).for_each(|own| add_scaled(own, share, &sums));
+            weights.chunks_exact(self.width).for_each(|output| add_scaled(&mut sums, 1.0, output));
+            let factor = -1.0 / outputs as f64;
+            weights
+                .chunks_exact_mut(self.width)
+                .for_each(|output| add_scaled(output, factor, &sums));
         }
     }
 }

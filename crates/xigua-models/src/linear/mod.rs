@@ -84,7 +84,8 @@ impl Linear {
                 }
             }
         }
-        let mut errors: Vec<f64> = variances.iter().map(|own| (own * dispersion).sqrt()).collect();
+        let mut errors: Vec<f64> =
+            variances.iter().map(|variance| (variance * dispersion).sqrt()).collect();
         self.unscale_slopes(&mut errors);
         self.errors = errors.into_iter().map(|error| error.is_finite().then_some(error)).collect();
     }
@@ -98,8 +99,11 @@ impl Linear {
     /// Moves intercepts from the columns' means to their zeros. The slopes must be standardised.
     fn unscale_intercepts(&self, weights: &mut [f64]) {
         for weights in weights.chunks_exact_mut(self.width()) {
-            let at_zero =
-                self.encoder.numbers.iter().map(|own| own.shift - own.origin * own.factor);
+            let at_zero = self
+                .encoder
+                .numbers
+                .iter()
+                .map(|number| number.shift - number.origin * number.factor);
             weights[0] += at_zero.zip(&weights[1..]).map(|(at, weight)| at * weight).sum::<f64>();
         }
     }
@@ -148,7 +152,7 @@ impl Linear {
         let shaped = self.weights.len() == outputs * self.width()
             && [self.refined.len(), self.errors.len()]
                 .iter()
-                .all(|own| [0, self.weights.len()].contains(own));
+                .all(|length| [0, self.weights.len()].contains(length));
         Error::check_model(shaped, "its coefficients do not match its columns")?;
         let mut all = self.weights.iter().chain(&self.refined).chain(self.errors.iter().flatten());
         Error::check_model(all.all(|value| value.is_finite()), "a coefficient is not finite")

@@ -22,7 +22,8 @@ pub(super) struct Descent {
 
 impl Descent {
     pub(super) fn new(network: &Network, learning_rate: f64, penalty: f64) -> Self {
-        let layers = network.layers.iter().map(|own| [&own.weights, &own.biases].map(Adam::new));
+        let layers =
+            network.layers.iter().map(|layer| [&layer.weights, &layer.biases].map(Adam::new));
         Self {
             learning_rate,
             // Beyond this the penalty alone decides each step, and its square would overflow.

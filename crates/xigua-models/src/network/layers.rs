@@ -60,7 +60,7 @@ impl Network {
     pub(super) fn zeros(&self) -> Self {
         let zeros = |block: &Block| Block::zeros(block.rows(), block.columns());
         let layer =
-            |own: &Layer| Layer { weights: zeros(&own.weights), biases: zeros(&own.biases) };
+            |layer: &Layer| Layer { weights: zeros(&layer.weights), biases: zeros(&layer.biases) };
         Self { sparse: zeros(&self.sparse), layers: self.layers.iter().map(layer).collect() }
     }
 
@@ -73,16 +73,17 @@ impl Network {
 
     pub(super) fn set_copy(&mut self, other: &Self) {
         self.sparse.set_copy(&other.sparse);
-        for (own, other) in self.layers.iter_mut().zip(&other.layers) {
-            own.weights.set_copy(&other.weights);
-            own.biases.set_copy(&other.biases);
+        for (layer, other) in self.layers.iter_mut().zip(&other.layers) {
+            layer.weights.set_copy(&other.weights);
+            layer.biases.set_copy(&other.biases);
         }
     }
 
     pub(super) fn is_finite(&self) -> bool {
         let blocks = self.layers.iter().flat_map(|layer| [&layer.weights, &layer.biases]);
         blocks.chain([&self.sparse]).all(|block| {
-            let finite = |row| block.row(row).iter().fold(true, |all, own| all & own.is_finite());
+            let finite =
+                |row| block.row(row).iter().fold(true, |all, weight| all & weight.is_finite());
             (0..block.rows()).all(finite)
         })
     }

@@ -62,7 +62,7 @@ pub struct NeuralNetwork {
     /// fallen, and keeps the best epoch. The default is 20. With 0, or if fewer than 30 rows would
     /// be held back, every row is trained on for every epoch.
     pub early_stopping: usize,
-    /// The share of the rows that early stopping holds back. The default is 0.1.
+    /// The fraction of the rows that early stopping holds back. The default is 0.1.
     pub validation_fraction: f64,
 }
 

@@ -35,8 +35,10 @@ impl NeuralNetworkModel {
         output: Output,
         training: Training,
     ) -> Self {
-        let flat =
-            |own: &Layer| FlatLayer { weights: own.weights.to_vec(), biases: own.biases.to_vec() };
+        let flat = |layer: &Layer| FlatLayer {
+            weights: layer.weights.to_vec(),
+            biases: layer.biases.to_vec(),
+        };
         let mut layers: Vec<_> = network.layers.iter().map(flat).collect();
         layers[0].weights.extend(network.sparse.to_vec());
         Self { encoding, layers, output, training }
@@ -55,7 +57,7 @@ impl NeuralNetworkModel {
         };
         let FlatLayer { weights, biases } = &self.layers[0];
         let (dense, sparse) = weights.split_at(self.encoding.dense * biases.len());
-        let later = self.layers[1..].iter().map(|own| layer(&own.weights, &own.biases));
+        let later = self.layers[1..].iter().map(|flat| layer(&flat.weights, &flat.biases));
         let layers = [layer(dense, biases)].into_iter().chain(later).collect();
         Network { sparse: block(sparse, biases.len()), layers }
     }

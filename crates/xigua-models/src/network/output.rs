@@ -28,7 +28,7 @@ impl Scores {
         self.values.reshape(scores.rows(), scores.columns());
         for unit in 0..scores.columns() {
             let cells = self.values.column_mut(unit).iter_mut().zip(scores.column(unit));
-            cells.for_each(|(own, score)| *own = score.into());
+            cells.for_each(|(value, score)| *value = score.into());
         }
     }
 
@@ -92,7 +92,7 @@ impl Output {
                 view.target_numbers()?.iter().map(|target| (target - mean) / unit).collect()
             }
             Self::Classes { present, .. } => {
-                let index = |&label: &u32| present.partition_point(|&own| own < label as usize);
+                let index = |&label: &u32| present.partition_point(|&class| class < label as usize);
                 view.target_labels()?.0.iter().map(|label| index(label) as f64).collect()
             }
         })
@@ -159,7 +159,7 @@ impl Output {
             Self::Number { mean, deviation } => mean.is_finite() && deviation.is_finite(),
             Self::Classes { classes, present } => {
                 present.is_sorted_by(|a, b| a < b)
-                    && present.last().is_some_and(|own| own < classes)
+                    && present.last().is_some_and(|last| last < classes)
             }
         };
         let fits = valid && self.classes() == task.class_count();

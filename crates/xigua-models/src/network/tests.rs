@@ -29,7 +29,8 @@ fn table(classes: Option<u32>) -> Dataset {
 fn flat(network: &Network) -> Vec<Vec<f64>> {
     let none = Block::default();
     let layers = network.layers.iter().zip([&network.sparse].into_iter().chain([&none; 9]));
-    let cells = layers.map(|(own, sparse)| [&own.weights, sparse, &own.biases].map(Block::to_vec));
+    let cells =
+        layers.map(|(layer, sparse)| [&layer.weights, sparse, &layer.biases].map(Block::to_vec));
     cells.map(|cells| cells.concat().into_iter().map(f64::from).collect()).collect()
 }
 
@@ -46,7 +47,9 @@ fn loss(layers: &[Vec<f64>], row: &[f64], target: f64, classes: Option<u32>) -> 
     match classes {
         None => 0.5 * (values[0] - target).powi(2),
         Some(2) => values[0].exp().ln_1p() - target * values[0],
-        Some(_) => values.iter().map(|own| own.exp()).sum::<f64>().ln() - values[target as usize],
+        Some(_) => {
+            values.iter().map(|score| score.exp()).sum::<f64>().ln() - values[target as usize]
+        }
     }
 }
 
@@ -77,9 +80,9 @@ fn check_slopes(hidden: &[usize], classes: Option<u32>) {
     for (layer, slopes) in flat(&slopes).iter().enumerate() {
         assert!(slopes.iter().any(|slope| slope.abs() > 1e-3));
         for (at, slope) in slopes.iter().enumerate() {
-            let own = layers[layer][at];
+            let original = layers[layer][at];
             let [above, below, _] = [1e-6, -1e-6, 0.0].map(|step| {
-                layers[layer][at] = own + step;
+                layers[layer][at] = original + step;
                 mean_loss(&layers)
             });
             let expected = (above - below) / 2e-6;

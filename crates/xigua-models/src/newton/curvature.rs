@@ -4,7 +4,7 @@ use xigua_linalg::{Triangular, mirror};
 
 use super::shape::{Hessian, Shape};
 
-/// A column depends on others if they explain all but this share of its sum of squares.
+/// A column depends on others if they explain all but this fraction of its sum of squares.
 pub(super) const DEPENDENT: f64 = 1e-12;
 
 /// A factored [`Hessian`].
@@ -20,7 +20,7 @@ impl Curvature {
     pub(super) fn new(hessian: Hessian, l2: f64, intercept: bool) -> Self {
         let Hessian { shape, blocks, mut diagonal } = hessian;
         let size = shape.blocks().1;
-        diagonal.iter_mut().for_each(|own| *own += l2);
+        diagonal.iter_mut().for_each(|entry| *entry += l2);
         let factor = |mut block: Vec<f64>| {
             for index in (0..size).filter(|index| index % shape.width != 0) {
                 block[index * (size + 1)] += l2;
@@ -67,12 +67,12 @@ impl Curvature {
 fn couple(block: &mut [f64], Shape { width, outputs, .. }: Shape, l2: f64) {
     let size = outputs * width;
     for row in width..size {
-        let (own, slot) = (row - row % width, row % width);
-        for other in (0..own).step_by(width) {
+        let (corner, slot) = (row - row % width, row % width);
+        for other in (0..corner).step_by(width) {
             for earlier in 0..=slot {
                 let entry = -block[row * size + other + earlier];
                 block[row * size + other + earlier] = entry;
-                block[(own + earlier) * size + other + slot] = entry;
+                block[(corner + earlier) * size + other + slot] = entry;
             }
         }
     }

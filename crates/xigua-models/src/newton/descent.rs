@@ -35,7 +35,11 @@ pub(super) fn minimise(objective: &Objective<'_>, for_inference: bool) -> Result
     let (design, width) = (objective.design, objective.design.width());
     let mut start = vec![0.0; objective.loss.outputs() * width];
     if design.intercept {
-        start.iter_mut().step_by(width).zip(objective.loss.start()).for_each(|(to, own)| *to = own);
+        start
+            .iter_mut()
+            .step_by(width)
+            .zip(objective.loss.start())
+            .for_each(|(to, intercept)| *to = intercept);
         design.gauge.apply(&mut start);
     }
     let descent =
@@ -48,7 +52,8 @@ pub(super) fn minimise(objective: &Objective<'_>, for_inference: bool) -> Result
         descent.run(if for_inference { FINE_TOLERANCE } else { TOLERANCE }, MOST_STEPS);
     let mut weights = descent.here.weights;
     null_space.iter().for_each(|space| space.remove_from(&mut weights));
-    let rank = null_space.filter(|_| objective.l2 == 0.0).map(|own| width - 1 - own.dimension());
+    let rank =
+        null_space.filter(|_| objective.l2 == 0.0).map(|space| width - 1 - space.dimension());
     Ok(Found { weights, convergence, rank })
 }
 
@@ -142,7 +147,7 @@ impl<'a> Descent<'a> {
     fn distance_after(&self, length: f64, last_length: f64) -> f64 {
         let (Objective { l2, loss, .. }, gradient) = (*self.objective, &self.here.gradient);
         if self.curvature.shape.whole {
-            // The share that the last step left, or else as much as the Hessian has aged.
+            // The fraction that the last step left, or else as much as the Hessian has aged.
             return length * (length / last_length).max(self.drift).min(1.0);
         }
         // Part of a Hessian can miss a flat direction, but none is flatter than the penalty.
@@ -166,26 +171,26 @@ impl<'a> Descent<'a> {
 
     /// Takes as much of `step` as lowers the objective. It would `gain` this much at its first rate.
     fn advance(&mut self, step: &[f64], gain: f64, length: f64) -> bool {
-        let mut share = 1.0;
-        while gain > 0.0 && gain.is_finite() && share * length > 1e-14 {
+        let mut step_size = 1.0;
+        while gain > 0.0 && gain.is_finite() && step_size * length > 1e-14 {
             let mut weights = self.here.weights.clone();
-            add_scaled(&mut weights, share, step);
+            add_scaled(&mut weights, step_size, step);
             let trial = Objective { ceiling: 2.0 * self.scale, ..*self.objective };
-            let there = trial.at(weights, self.wanted(share * length));
+            let there = trial.at(weights, self.wanted(step_size * length));
             let fall = self.here.value - there.value;
             // Near the optimum the fall is lost in rounding, but the slope still tells.
             let level = fall >= -1e-10 * self.scale && dot(step, &there.gradient) <= 0.5 * gain;
-            if there.is_finite() && (fall >= 1e-4 * share * gain || level) {
+            if there.is_finite() && (fall >= 1e-4 * step_size * gain || level) {
                 self.history.record(&self.here, &there);
                 (self.here, self.age, self.drift) =
-                    (there, self.age + 1, self.drift + share * length);
+                    (there, self.age + 1, self.drift + step_size * length);
                 self.steps += 1;
                 self.refresh();
                 return true;
             }
             // The lowest point of a parabola through what is known.
-            let lowest = 0.5 * share * gain / (share * gain - fall);
-            share *= if lowest.is_finite() { lowest.clamp(0.1, 0.5) } else { 0.1 };
+            let lowest = 0.5 * step_size * gain / (step_size * gain - fall);
+            step_size *= if lowest.is_finite() { lowest.clamp(0.1, 0.5) } else { 0.1 };
         }
         false
     }
@@ -193,19 +198,19 @@ impl<'a> Descent<'a> {
     /// The Hessian that would repay its cost after a step of this length, if any. A fuller one is
     /// bought when the steps without it have cost as much.
     fn wanted(&self, length: f64) -> Option<Shape> {
-        let own = self.curvature.shape;
+        let current = self.curvature.shape;
         // Whole blocks lack only the coupling of classes, which adds little.
-        let patience = if own.factored == own.width { 3.0 } else { 1.0 };
+        let patience = if current.factored == current.width { 3.0 } else { 1.0 };
         let affordable = fullest(&self.ladder, self.steps as f64 / patience);
-        if (affordable.whole, affordable.factored) > (own.whole, own.factored) {
+        if (affordable.whole, affordable.factored) > (current.whole, current.factored) {
             return Some(affordable);
         }
-        let wait = match (own.whole, self.objective.l2 == 0.0) {
+        let wait = match (current.whole, self.objective.l2 == 0.0) {
             (true, true) => 0.0,
-            (true, false) => 0.5 * own.cost,
-            (false, _) => 4.0 * own.cost,
+            (true, false) => 0.5 * current.cost,
+            (false, _) => 4.0 * current.cost,
         };
-        (self.drift + length > FRESH && (self.age + 1) as f64 >= wait).then_some(own)
+        (self.drift + length > FRESH && (self.age + 1) as f64 >= wait).then_some(current)
     }
 
     /// Takes up the Hessian that came with the current point, if one did.

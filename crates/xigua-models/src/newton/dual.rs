@@ -37,11 +37,11 @@ impl Dual {
         for category in 0..encoder.categories.len() {
             let slots: &Vec<usize> =
                 &rows.entries().map(|entries| entries[category].slot).collect();
-            for (products, own) in products.chunks_exact_mut(size).zip(slots) {
+            for (products, row_slot) in products.chunks_exact_mut(size).zip(slots) {
                 products
                     .iter_mut()
                     .zip(slots)
-                    .for_each(|(sum, slot)| *sum += f64::from(slot == own));
+                    .for_each(|(sum, slot)| *sum += f64::from(slot == row_slot));
             }
         }
         let factor = Triangular::cholesky(products, size, DEPENDENT);
@@ -70,16 +70,19 @@ impl Dual {
     pub(super) fn restore(&self, reduced: &[f64]) -> Vec<f64> {
         let reduced = reduced.chunks_exact(1 + self.independent.len());
         let mut weights = vec![0.0; reduced.len() * self.width];
-        let mut shares = Panel::default();
-        shares.reshape(self.factor.size(), reduced.len());
+        let mut multipliers = Panel::default();
+        multipliers.reshape(self.factor.size(), reduced.len());
         for (output, reduced) in reduced.enumerate() {
-            let shares = shares.column_mut(output);
-            shares.fill(0.0);
-            self.independent.iter().zip(&reduced[1..]).for_each(|(&row, &own)| shares[row] = own);
-            self.factor.solve_upper(shares);
+            let multipliers = multipliers.column_mut(output);
+            multipliers.fill(0.0);
+            self.independent
+                .iter()
+                .zip(&reduced[1..])
+                .for_each(|(&row, &weight)| multipliers[row] = weight);
+            self.factor.solve_upper(multipliers);
             weights[output * self.width] = reduced[0];
         }
-        self.rows.add_rows(&shares, &mut weights, self.width);
+        self.rows.add_rows(&multipliers, &mut weights, self.width);
         weights
     }
 }

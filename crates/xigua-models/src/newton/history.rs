@@ -47,11 +47,11 @@ impl History {
         rescale: bool,
     ) -> Vec<f64> {
         let mut step: Vec<f64> = gradient.iter().map(|slope| -slope).collect();
-        let mut shares = Vec::with_capacity(self.steps.len());
+        let mut alphas = Vec::with_capacity(self.steps.len());
         for past in &self.steps {
-            let share = dot(&past.moved, &step) / past.product;
-            add_scaled(&mut step, -share, &past.turned);
-            shares.push(share);
+            let alpha = dot(&past.moved, &step) / past.product;
+            add_scaled(&mut step, -alpha, &past.turned);
+            alphas.push(alpha);
         }
         solve(&mut step);
         if let Some(last) = self.steps.front().filter(|_| rescale) {
@@ -60,9 +60,9 @@ impl History {
             let factor = last.product / dot(&last.turned, &expected);
             step.iter_mut().for_each(|value| *value *= factor);
         }
-        for (past, share) in self.steps.iter().zip(shares).rev() {
-            let taken = dot(&past.turned, &step) / past.product;
-            add_scaled(&mut step, share - taken, &past.moved);
+        for (past, alpha) in self.steps.iter().zip(alphas).rev() {
+            let beta = dot(&past.turned, &step) / past.product;
+            add_scaled(&mut step, alpha - beta, &past.moved);
         }
         step
     }

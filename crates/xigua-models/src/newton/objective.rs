@@ -66,7 +66,7 @@ impl<'a> Objective<'a> {
                     return (f64::INFINITY, gradient, None);
                 }
                 tile.add_rows(&rows.slopes, &mut gradient, width);
-                hessian.iter_mut().for_each(|own| own.add_tile(tile, &rows, &mut scaled));
+                hessian.iter_mut().for_each(|hessian| hessian.add_tile(tile, &rows, &mut scaled));
             }
             (value, gradient, hessian)
         });
@@ -89,7 +89,7 @@ impl<'a> Objective<'a> {
         self.loss.observed().weight / self.design.rows as f64
     }
 
-    /// The penalty that goes with the share of the rows that is read.
+    /// The penalty that goes with the fraction of the rows that is read.
     fn penalty(&self) -> f64 {
         self.l2 / self.thinning as f64
     }

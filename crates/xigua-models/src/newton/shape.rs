@@ -78,7 +78,7 @@ impl Hessian {
 
     pub(super) fn add(&mut self, other: &Self) {
         let blocks = self.blocks.iter_mut().zip(&other.blocks);
-        blocks.for_each(|(own, other)| add_scaled(own, 1.0, other));
+        blocks.for_each(|(block, other)| add_scaled(block, 1.0, other));
         add_scaled(&mut self.diagonal, 1.0, &other.diagonal);
     }
 
@@ -109,16 +109,16 @@ impl Hessian {
         }
         // Two classes' scores interact by minus the weight times both probabilities. The sign, and
         // the upper halves of these blocks, are left until all is added.
-        for own in (1..outputs).filter(|_| whole) {
-            for other in 0..own {
-                let chances = rows.scores.column(own).iter().zip(rows.scores.column(other));
+        for class in (1..outputs).filter(|_| whole) {
+            for other in 0..class {
+                let chances = rows.scores.column(class).iter().zip(rows.scores.column(other));
                 let mut weights = [0.0; Panel::ROWS];
-                for ((product, (own, other)), weight) in
+                for ((product, (p, q)), weight) in
                     weights.iter_mut().zip(chances).zip(&rows.weights)
                 {
-                    *product = own * other * weight;
+                    *product = p * q * weight;
                 }
-                let sums = &mut self.blocks[0][(own * size + other) * width..];
+                let sums = &mut self.blocks[0][(class * size + other) * width..];
                 add_block(&weights[..tile.rows()], scaled, sums);
             }
         }

@@ -6,7 +6,7 @@ use super::descent::Descent;
 use super::objective::Objective;
 use super::{Loss, Observed, Scored};
 
-/// The optimum of a share of the rows is only near the true one, so this near to it will do.
+/// The optimum of a subsample of the rows is only near the true one, so this near to it will do.
 const ROUGH_TOLERANCE: f64 = 1e-2;
 const MOST_ROUGH_STEPS: usize = 40;
 
@@ -18,27 +18,27 @@ pub(super) fn head_start<'a>(objective: &'a Objective<'a>, start: &[f64]) -> Opt
     }
     let weights = match objective.loss.can_guess() {
         true => from_guesses(objective, start)?,
-        false => from_a_share(objective, start, thinning)?,
+        false => from_subsample(objective, start, thinning)?,
     };
     // Slopes that suit most rows can send an outlier far astray.
     Descent::new(objective, weights, value_without_slopes(objective, start))
 }
 
 /// The optimum of one tile in every `thinning`.
-fn from_a_share(objective: &Objective<'_>, start: &[f64], thinning: usize) -> Option<Vec<f64>> {
-    // Without some penalty, the share may have no optimum although all the rows have one.
+fn from_subsample(objective: &Objective<'_>, start: &[f64], thinning: usize) -> Option<Vec<f64>> {
+    // Without some penalty, the subsample may have no optimum although all the rows have one.
     let l2 = objective.l2.max(objective.row_weight());
     let thinned = Objective { thinning, l2, ..*objective };
     let mut rough = Descent::new(&thinned, start.to_vec(), f64::MAX)?;
     rough.run(ROUGH_TOLERANCE, [MOST_ROUGH_STEPS; 2]);
-    // The intercept of a class that the share lacks runs away, by about 1 in each step.
+    // The intercept of a class that the subsample lacks runs away, by about 1 in each step.
     let mut intercepts = rough.here.weights.iter().zip(start).step_by(objective.design.width());
     let ran_away =
         intercepts.any(|(now, before)| (now - before).abs() > 12.0 * objective.loss.unit());
     (!ran_away).then_some(rough.here.weights)
 }
 
-/// The first step of iteratively reweighted least squares. Unlike a share, it misses no outlier.
+/// The first step of iteratively reweighted least squares. Unlike a subsample, it misses no outlier.
 fn from_guesses(objective: &Objective<'_>, start: &[f64]) -> Option<Vec<f64>> {
     let approximate = Objective { loss: &AroundGuesses(objective.loss), ..*objective };
     let mut weights = Descent::new(&approximate, start.to_vec(), f64::MAX)

@@ -150,7 +150,7 @@ fn separation_is_found_in_tables_of_any_shape() {
     let wide = Shape { rows: 40, numbers: 100, ..shape };
     let few_rows = Shape { rows: 12, numbers: 8, classes: 4, ..shape };
     for (shape, stop) in [rare_levels, wide, few_rows]
-        .map(|own| (own, Stop::Separated))
+        .map(|shape| (shape, Stop::Separated))
         .into_iter()
         .chain([(shape, Stop::Converged)])
     {

@@ -22,10 +22,11 @@ struct Reference {
 }
 
 fn reference() -> (Reference, Table) {
-    let own: Reference = serde_json::from_str(include_str!("../reference/k_means.json")).unwrap();
-    let mut columns = numbers(&[&own.numbers[0], &own.numbers[1]]);
-    columns.push(coded("c", own.codes.clone()));
-    (own, Table::new(columns).unwrap())
+    let reference: Reference =
+        serde_json::from_str(include_str!("../reference/k_means.json")).unwrap();
+    let mut columns = numbers(&[&reference.numbers[0], &reference.numbers[1]]);
+    columns.push(coded("c", reference.codes.clone()));
+    (reference, Table::new(columns).unwrap())
 }
 
 fn table(columns: &[&[f64]]) -> Table {
@@ -93,9 +94,9 @@ fn each_row_is_nearest_to_the_mean_of_its_cluster() {
         let (means, mut inertia): (Vec<_>, _) = ((0..clusters as u32).map(mean).collect(), 0.0);
         for ((point, &label), weight) in points.iter().zip(&found.labels).zip(weights) {
             let from = |mean: &Vec<f64>| mean.iter().zip(point).map(|(a, b)| (a - b).powi(2)).sum();
-            let own: f64 = from(&means[label as usize]);
-            assert!(means.iter().all(|mean| from(mean) > own - 1e-5));
-            inertia += weight * own;
+            let distance: f64 = from(&means[label as usize]);
+            assert!(means.iter().all(|mean| from(mean) > distance - 1e-5));
+            inertia += weight * distance;
         }
         assert_close(&[found.inertia], &[inertia], 1e-6);
     }

@@ -16,7 +16,7 @@ const PLAIN: Shape = Shape {
 };
 const MIXED: Shape = Shape { levels: &[3, 6], gaps: true, weighted: true, ..PLAIN };
 
-fn deal(rows: usize, folds: usize) -> Vec<u32> {
+fn assign_folds(rows: usize, folds: usize) -> Vec<u32> {
     let mut of_row: Vec<u32> = (0..rows).map(|row| (row % folds) as u32).collect();
     SEED.rng().shuffle(&mut of_row);
     of_row
@@ -33,7 +33,7 @@ fn check(learner: &impl Learner, data: &Dataset, of_row: &[u32]) -> Vec<usize> {
         let expected = model.predict(&test.rows()).unwrap();
         assert_close(found.predictions.take(test.ids()).values(), expected.values(), 1e-8);
         let notes =
-            found.notes.iter().filter(|(own, _)| *own == fold).map(|(_, note)| note.clone());
+            found.notes.iter().filter(|(noted, _)| *noted == fold).map(|(_, note)| note.clone());
         assert_eq!(notes.collect::<Vec<_>>(), model.notes());
     }
     found.declined
@@ -61,7 +61,7 @@ fn least_squares_answers_every_fold_of_ordinary_tables() {
         for (l2, intercept) in [(0.0, true), (2.0, true), (0.0, false)] {
             for folds in [2, 7, 40, shape.rows] {
                 let learner = LeastSquares { l2, intercept, log_target: false };
-                let declined = check(&learner, &shape.generate(), &deal(shape.rows, folds));
+                let declined = check(&learner, &shape.generate(), &assign_folds(shape.rows, folds));
                 assert_eq!(declined, [0; 0], "{shape:?}, {learner:?}, {folds} folds");
             }
         }
@@ -71,16 +71,16 @@ fn least_squares_answers_every_fold_of_ordinary_tables() {
 #[test]
 fn least_squares_answers_long_tables_many_levels_and_folds_in_row_order() {
     let (learner, long) = (LeastSquares::default(), Shape { rows: 30_000, numbers: 14, ..MIXED });
-    assert_eq!(check(&learner, &long.generate(), &deal(long.rows, 3)), [0; 0]);
+    assert_eq!(check(&learner, &long.generate(), &assign_folds(long.rows, 3)), [0; 0]);
     let in_order: Vec<u32> = (0..long.rows as u32).map(|row| row / 10_000).collect();
     assert_eq!(check(&learner, &long.generate(), &in_order), [0; 0]);
     let many = Shape { rows: 900, levels: &[250, 2], ..MIXED };
-    assert_eq!(check(&learner, &many.generate(), &deal(many.rows, 3)), [0; 0]);
+    assert_eq!(check(&learner, &many.generate(), &assign_folds(many.rows, 3)), [0; 0]);
 }
 
 #[test]
 fn dependent_columns_are_answered_and_nearly_dependent_ones_declined() {
-    let (learner, of_row) = (LeastSquares::default(), deal(PLAIN.rows, 3));
+    let (learner, of_row) = (LeastSquares::default(), assign_folds(PLAIN.rows, 3));
     let exact = with_mixture(&PLAIN.generate(), |a, b| 0.3 * a - b + 7.0);
     assert_eq!(check(&learner, &exact, &of_row), [0; 0]);
     let near = with_mixture(&PLAIN.generate(), |a, b| a + 1e-9 * b * b);
@@ -92,7 +92,7 @@ fn dependent_columns_are_answered_and_nearly_dependent_ones_declined() {
 fn leave_one_out_declines_only_the_row_that_decides_a_coefficient() {
     let rare = (0..PLAIN.rows).map(|row| if row == 9 { "rare" } else { "usual" });
     let data = with_column(&PLAIN.generate(), Column::categories("rare", rare));
-    let of_row = deal(PLAIN.rows, PLAIN.rows);
+    let of_row = assign_folds(PLAIN.rows, PLAIN.rows);
     assert_eq!(check(&LeastSquares::default(), &data, &of_row), [of_row[9] as usize]);
 }
 
@@ -102,14 +102,14 @@ fn a_log_target_is_cross_predicted_on_its_own_scale() {
     let amounts = data.view().target_numbers().unwrap().iter().map(|y| y.exp()).collect();
     let data = data.with_target(Target::numbers("y", amounts).unwrap()).unwrap();
     let learner = LeastSquares { log_target: true, ..Default::default() };
-    assert_eq!(check(&learner, &data, &deal(MIXED.rows, 5)), [0; 0]);
+    assert_eq!(check(&learner, &data, &assign_folds(MIXED.rows, 5)), [0; 0]);
 }
 
 #[test]
 fn a_path_of_penalties_gives_the_same_bits_as_each_alone() {
     let penalties = [3.0, 0.0, 0.01];
     for (shape, folds) in [(MIXED, 5), (MIXED, 50), (PLAIN, PLAIN.rows)] {
-        let (data, of_row) = (shape.generate(), deal(shape.rows, folds));
+        let (data, of_row) = (shape.generate(), assign_folds(shape.rows, folds));
         let folds = Folds::new(data.view(), &of_row).unwrap();
         let learners = penalties.map(|l2| LeastSquares { l2, ..Default::default() });
         let alone = learners.map(|learner| learner.cross_predict(&folds).unwrap());
@@ -124,7 +124,7 @@ fn a_glm_answers_every_fold() {
     for (family, classes) in [(Family::Gaussian, 0), (Family::Binomial, 2)] {
         let (glm, shape) =
             (Glm { family, ..Glm::default() }, Shape { classes, rows: 12_000, ..MIXED });
-        assert_eq!(check(&glm, &shape.generate(), &deal(shape.rows, 4)), [0; 0]);
+        assert_eq!(check(&glm, &shape.generate(), &assign_folds(shape.rows, 4)), [0; 0]);
     }
 }
 
@@ -133,7 +133,7 @@ fn the_baseline_answers_every_fold() {
     for classes in [0, 4] {
         for folds in [3, MIXED.rows] {
             let data = Shape { classes, ..MIXED }.generate();
-            assert_eq!(check(&Baseline {}, &data, &deal(MIXED.rows, folds)), [0; 0]);
+            assert_eq!(check(&Baseline {}, &data, &assign_folds(MIXED.rows, folds)), [0; 0]);
         }
     }
 }

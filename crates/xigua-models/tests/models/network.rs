@@ -14,13 +14,13 @@ fn predictions(learner: &impl Learner, data: &Dataset) -> Vec<f64> {
     train(learner, data).predict(data.features()).unwrap().into_values()
 }
 
-/// The share of the variance of the target that the predictions leave.
+/// The fraction of the variance of the target that the predictions leave.
 fn unexplained(learner: &NeuralNetwork, data: &Dataset) -> f64 {
     let targets = data.view().target_numbers().unwrap();
     let squares = |made: Vec<f64>| made.iter().zip(&targets).map(|(a, b)| (a - b).powi(2)).sum();
-    let (own, all): (f64, f64) =
+    let (residual, total): (f64, f64) =
         (squares(predictions(learner, data)), squares(predictions(&Baseline {}, data)));
-    own / all
+    residual / total
 }
 
 #[test]
@@ -46,7 +46,7 @@ fn learns_a_curve_in_any_units_of_the_target() {
     for (origin, unit) in [(0.0, 1.0), (1e9, 1e3), (0.0, 1e-200)] {
         let y: Vec<f64> = x.iter().map(|x| origin + unit * x * x).collect();
         let made = predictions(&learner, &regression(&[&x], &y));
-        let scaled: Vec<f64> = made.iter().map(|own| (own - origin) / unit).collect();
+        let scaled: Vec<f64> = made.iter().map(|value| (value - origin) / unit).collect();
         assert_close(&scaled, &x.iter().map(|x| x * x).collect::<Vec<_>>(), 0.06);
     }
 }
@@ -60,7 +60,7 @@ fn learns_from_many_levels_and_from_mostly_constant_numbers() {
     assert!(unexplained(&learner, &dataset(vec![levels], target.unwrap())) < 0.05);
 
     let columns: Vec<Vec<f64>> = (0..60)
-        .map(|own| (0..600).map(|row| if row % 60 == own { 7.0 } else { 2.0 }).collect())
+        .map(|column| (0..600).map(|row| if row % 60 == column { 7.0 } else { 2.0 }).collect())
         .collect();
     let columns: Vec<&[f64]> = columns.iter().map(Vec::as_slice).collect();
     let target: Vec<f64> = (0..600).map(|row| f64::from(row % 60).sin()).collect();

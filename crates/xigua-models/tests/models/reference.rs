@@ -39,7 +39,7 @@ impl Answers {
     }
 
     fn cells(&self, name: &str) -> impl Iterator<Item = &Value> {
-        let column = self.columns.iter().position(|own| own == name).unwrap();
+        let column = self.columns.iter().position(|column| column == name).unwrap();
         self.table.iter().map(move |row| &row[column])
     }
 

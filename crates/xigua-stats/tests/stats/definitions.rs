@@ -143,7 +143,7 @@ fn optimism_is_all_that_the_best_of_equal_means_is_above_them() {
         learners.sort_by(|a, b| mean(b).total_cmp(&mean(a)));
         let rival = |rows: &Vec<f64>| xigua_stats::Rival {
             gap: mean(&learners[0]) - mean(rows),
-            influence: learners[0].iter().zip(rows).map(|(winner, own)| winner - own).collect(),
+            influence: learners[0].iter().zip(rows).map(|(winner, rival)| winner - rival).collect(),
         };
         let rivals: Vec<_> = learners[1..].iter().map(rival).collect();
         let optimism = xigua_stats::selection_optimism(&rivals, trial.into()).unwrap();

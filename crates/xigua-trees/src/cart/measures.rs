@@ -205,11 +205,11 @@ impl Measure<u32, CLASS_LANES> for Impurity<'_> {
     /// Writes a whole block, since reading one just after a single lane was written stalls.
     #[inline(always)]
     fn add(&self, sums: &mut Self::Sums, row: &Row<u32>) {
-        let (own, weight) = self.term(row);
-        let block = &mut sums[own / CLASS_LANES];
+        let (class_lane, weight) = self.term(row);
+        let block = &mut sums[class_lane / CLASS_LANES];
         *block = lanes::add(
             *block,
-            std::array::from_fn(|lane| if lane == own % CLASS_LANES { weight } else { 0.0 }),
+            std::array::from_fn(|lane| if lane == class_lane % CLASS_LANES { weight } else { 0.0 }),
         );
     }
 }

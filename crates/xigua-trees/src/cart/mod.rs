@@ -23,7 +23,7 @@ use crate::lanes::{factor_for, normalising_factor, sum_by};
 use crate::tree::Tree;
 use crate::{Criterion, DecisionTree};
 
-/// Rows lighter than this share of a tree's weight are left out, and so no product underflows.
+/// Rows lighter than this fraction of a tree's weight are left out, and so no product underflows.
 const NEGLIGIBLE_WEIGHT: f64 = 1e-60;
 
 /// A training row. It carries its weight and target, so that a node reads them in sequence.
@@ -40,7 +40,7 @@ pub(crate) struct Grown {
     pub(crate) tree: Tree,
     /// The fall in the whole tree's mean impurity; 0 for a leaf.
     pub(crate) gains: Vec<f64>,
-    /// A leaf's share of the training weight; 0 for a split.
+    /// A leaf's fraction of the training weight; 0 for a split.
     pub(crate) weights: Vec<f64>,
 }
 

@@ -192,17 +192,17 @@ impl<'a> Search<'a> {
         slot: usize,
         best: &mut Option<Cut>,
     ) -> bool {
-        let (own, to_beat) = (&self.codes.features()[feature], self.bar_for(feature, best));
+        let (binned, to_beat) = (&self.codes.features()[feature], self.bar_for(feature, best));
         self.histograms.drain(
             simd,
             slot,
-            own,
+            binned,
             measure.blocks(),
             #[inline(always)]
             |histogram, occupied| {
                 if occupied.len() > 1
                     && let Some((score, division)) =
-                        self.sweeper.best_division(measure, own, histogram, occupied, to_beat)
+                        self.sweeper.best_division(measure, binned, histogram, occupied, to_beat)
                 {
                     *best = Some(Cut { score, feature, place: Place::Bins(division) });
                 }

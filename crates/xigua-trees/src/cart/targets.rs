@@ -114,12 +114,12 @@ impl Targets for Classes {
         if rows.iter().all(|row| row.target == rows[0].target) {
             return (Leaf::Class(rows[0].target), weight);
         }
-        let mut shares = vec![(0, 0.0); self.number_classes(rows)];
+        let mut probabilities = vec![(0, 0.0); self.number_classes(rows)];
         for row in rows {
-            let share = &mut shares[self.lane_of_class[row.target as usize] as usize];
-            *share = (row.target, share.1 + row.weight);
+            let entry = &mut probabilities[self.lane_of_class[row.target as usize] as usize];
+            *entry = (row.target, entry.1 + row.weight);
         }
-        shares.iter_mut().for_each(|share| share.1 /= weight);
-        (Leaf::Shares(shares), weight)
+        probabilities.iter_mut().for_each(|entry| entry.1 /= weight);
+        (Leaf::Probabilities(probabilities), weight)
     }
 }

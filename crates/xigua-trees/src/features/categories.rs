@@ -28,17 +28,17 @@ pub(super) fn encode(view: &View<'_>, column: usize, codes: &[u32], levels: usiz
         present.retain(|&code| weights[code as usize] >= least);
     }
 
-    let feature = |own: &[u32]| {
-        let mut own = own.to_vec();
-        own.sort_unstable();
-        let mut bin_of_code = vec![own.len() as u8; levels + 1];
-        (0..).zip(&own).for_each(|(bin, &code)| bin_of_code[code as usize] = bin);
+    let feature = |members: &[u32]| {
+        let mut members = members.to_vec();
+        members.sort_unstable();
+        let mut bin_of_code = vec![members.len() as u8; levels + 1];
+        (0..).zip(&members).for_each(|(bin, &code)| bin_of_code[code as usize] = bin);
         Feature {
             column,
-            bins: own.len() + usize::from(own.len() < all),
+            bins: members.len() + usize::from(members.len() < all),
             has_missing,
             codes: bins_of_rows(view, codes, &bin_of_code),
-            meaning: Meaning::Levels(own),
+            meaning: Meaning::Levels(members),
         }
     };
     if present.is_empty() {

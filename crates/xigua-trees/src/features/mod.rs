@@ -71,7 +71,8 @@ impl Feature {
     /// The number of rows that are not in `bin`.
     pub(crate) fn rows_outside(&self, bin: u8) -> usize {
         // Counts that fit a byte are added many at a time.
-        let count = |some: &[u8]| some.iter().fold(0u8, |count, &own| count + u8::from(own != bin));
+        let count =
+            |some: &[u8]| some.iter().fold(0u8, |count, &code| count + u8::from(code != bin));
         self.codes.chunks(192).map(|some| usize::from(count(some))).sum()
     }
 
@@ -88,7 +89,7 @@ impl Feature {
             }
         });
         let rest = (64 * groups.len()..).zip(rest.iter().copied());
-        rest.filter(|&(_, own)| own != bin).for_each(|(row, own)| visit(row, own));
+        rest.filter(|&(_, code)| code != bin).for_each(|(row, code)| visit(row, code));
     }
 }
 

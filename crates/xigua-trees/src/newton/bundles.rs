@@ -119,23 +119,23 @@ impl Bundle {
                 .iter()
                 .for_each(|&(member, slot)| all[member].1.entries.push((slot, number)));
         }
-        all.iter_mut().for_each(|(_, own)| own.entries.sort_unstable());
+        all.iter_mut().for_each(|(_, unpacking)| unpacking.entries.sort_unstable());
         all
     }
 }
 
 impl Unpacking {
-    /// Writes the feature's sums to its `own`, which are zero, in a node whose sum is `total`.
+    /// Writes the feature's sums to `sums`, which are zero, in a node whose sum is `total`.
     #[inline(always)]
-    pub(super) fn unpack(&self, bundle: &Tally, total: Packed, own: &mut Tally) {
+    pub(super) fn unpack(&self, bundle: &Tally, total: Packed, sums: &mut Tally) {
         // Additions in memory would each wait for the last.
         let (mut rest, mut sum, mut last_slot) = (total, 0, self.commonest_slot);
         for &(slot, combination) in &self.entries {
             let part = bundle.get(combination);
             sum = select_unpredictable(slot == last_slot, sum, 0u64).wrapping_add(part);
             (rest, last_slot) = (rest.wrapping_sub(part), slot);
-            own.set(slot, sum);
+            sums.set(slot, sum);
         }
-        own.set(self.commonest_slot, rest);
+        sums.set(self.commonest_slot, rest);
     }
 }

@@ -233,9 +233,9 @@ impl<'a> NewtonGrower<'a> {
         if !needs_one(small) && !needs_one(large) {
             return self.histograms.recycle(Some(parent));
         }
-        let own = self.histograms.of(&self.rows[small.rows.clone()], &self.packed);
-        self.histograms.subtract(&mut parent, &own);
-        for (child, histogram) in [(small, own), (large, parent)] {
+        let of_small = self.histograms.of(&self.rows[small.rows.clone()], &self.packed);
+        self.histograms.subtract(&mut parent, &of_small);
+        for (child, histogram) in [(small, of_small), (large, parent)] {
             match child.seats {
                 Some(_) => child.histogram = Some(histogram),
                 None => self.histograms.recycle(Some(histogram)),

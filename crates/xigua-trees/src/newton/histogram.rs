@@ -45,9 +45,9 @@ impl<'a> Histograms<'a> {
         if worthwhile < 2 {
             return fill((self.spare.pop(), rows));
         }
-        let shares = rows.chunks(rows.len().div_ceil(worthwhile.min(rayon::current_num_threads())));
-        let shares: Vec<_> = shares.map(|rows| (self.spare.pop(), rows)).collect();
-        let mut parts: Vec<_> = shares.into_par_iter().map(fill).collect();
+        let chunks = rows.chunks(rows.len().div_ceil(worthwhile.min(rayon::current_num_threads())));
+        let chunks: Vec<_> = chunks.map(|rows| (self.spare.pop(), rows)).collect();
+        let mut parts: Vec<_> = chunks.into_par_iter().map(fill).collect();
         let mut whole = parts.swap_remove(0);
         for part in parts {
             dispatch!(level, simd => {

@@ -35,22 +35,22 @@ pub(super) fn partition(
             })
         }
     };
-    let share = rows.len().div_ceil(rayon::current_num_threads()).max(PARALLEL_ROWS);
+    let chunk_len = rows.len().div_ceil(rayon::current_num_threads()).max(PARALLEL_ROWS);
     if rows.len() < 2 * PARALLEL_ROWS {
         let left = divide(rows, spare);
         let right = &mut rows[left..];
         right.copy_from_slice(&spare[..right.len()]);
         return left;
     }
-    let parts = rows.par_chunks_mut(share).zip(spare.par_chunks_mut(share));
+    let parts = rows.par_chunks_mut(chunk_len).zip(spare.par_chunks_mut(chunk_len));
     let counts: Vec<_> = parts.map(|(rows, spare)| (divide(rows, spare), rows.len())).collect();
     let mut end = 0;
     for (part, &(left, _)) in counts.iter().enumerate() {
-        rows.copy_within(part * share..part * share + left, end);
+        rows.copy_within(part * chunk_len..part * chunk_len + left, end);
         end += left;
     }
     let left = end;
-    for (spare, (left, all)) in spare.chunks(share).zip(counts) {
+    for (spare, (left, all)) in spare.chunks(chunk_len).zip(counts) {
         rows[end..][..all - left].copy_from_slice(&spare[..all - left]);
         end += all - left;
     }

@@ -11,7 +11,7 @@ use super::sums::{Sums, SumsReader};
 use crate::cut::{Division, Score, Sweeper};
 use crate::features::{Feature, MISSING_BIN, Meaning};
 
-/// A split that is worth this share of the best ties with it, so that rounding, which differs
+/// A split that is worth this fraction of the best ties with it, so that rounding, which differs
 /// between a weight and that many copies, does not decide.
 const TIE: f32 = 1.0 - 2e-6;
 
@@ -103,7 +103,10 @@ impl Scanner {
         );
 
         let feature_of = |contender: &&Contender| table.seats[contender.seat as usize].feature;
-        let winner = contenders.iter().filter(|own| own.worth >= least).min_by_key(feature_of)?;
+        let winner = contenders
+            .iter()
+            .filter(|contender| contender.worth >= least)
+            .min_by_key(feature_of)?;
         let mut split = None;
         reader.for_each(
             simd,

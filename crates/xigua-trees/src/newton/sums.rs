@@ -62,12 +62,12 @@ impl SumsReader {
                     unpacking.unpack(&tallies[seat.byte], total, &mut self.unpacked[at]);
                 }
                 for (at, (&index, seat)) in seats.iter().zip(seats.iter().map(seat)).enumerate() {
-                    let own = if seat.unpacking.is_some() {
+                    let tally = if seat.unpacking.is_some() {
                         &self.unpacked[at]
                     } else {
                         &tallies[seat.byte]
                     };
-                    visit(index, own.lines(seat.layout.lines));
+                    visit(index, tally.lines(seat.layout.lines));
                 }
             }
         }

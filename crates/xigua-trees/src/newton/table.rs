@@ -80,11 +80,13 @@ impl NewtonTable {
             Seat { feature, layout: layout(feature), panel, byte, unpacking }
         };
         let mut seats: Vec<_> =
-            (0..).zip(&singles).map(|(byte, &own)| seat(byte, own, None)).collect();
+            (0..).zip(&singles).map(|(byte, &feature)| seat(byte, feature, None)).collect();
         let mut lines: Vec<_> = seats.iter().map(|seat| seat.layout.lines).collect();
         for bundle in bundles {
             let members = bundle.unpackings().into_iter();
-            seats.extend(members.map(|(own, unpacking)| seat(lines.len(), own, Some(unpacking))));
+            seats.extend(
+                members.map(|(feature, unpacking)| seat(lines.len(), feature, Some(unpacking))),
+            );
             lines.push(bundle.combinations.len().div_ceil(LANES));
         }
         let weights = train.weights().map(<[f64]>::to_vec);

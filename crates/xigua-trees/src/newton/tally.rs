@@ -68,12 +68,20 @@ pub(super) fn add_rows(
 ) {
     let panels = table.panels();
     let is_far = table.bytes().len() * PANEL > CACHED_BYTES;
-    for (block, own) in rows.chunks(BLOCK).enumerate() {
+    for (block, block_rows) in rows.chunks(BLOCK).enumerate() {
         let next = rows.get((block + 1) * BLOCK..).filter(|_| is_far).unwrap_or(&[]);
-        let mut shares = next[..next.len().min(BLOCK)].chunks(BLOCK.div_ceil(panels));
+        let mut chunks = next[..next.len().min(BLOCK)].chunks(BLOCK.div_ceil(panels));
         for (panel, tallies) in tallies.chunks_mut(table.panel_width).enumerate() {
-            let ahead = shares.next().unwrap_or(&[]);
-            KERNELS[tallies.len() - 1](tallies, table.bytes(), panel, panels, own, packed, ahead);
+            let ahead = chunks.next().unwrap_or(&[]);
+            KERNELS[tallies.len() - 1](
+                tallies,
+                table.bytes(),
+                panel,
+                panels,
+                block_rows,
+                packed,
+                ahead,
+            );
         }
     }
 }
@@ -111,8 +119,8 @@ fn add_panel<const WIDTH: usize>(
     ahead: &[u32],
 ) {
     let tallies = &mut tallies[..WIDTH];
-    let own_bytes = &bytes[panel..];
-    let row_of = |row: u32| (&own_bytes[row as usize * panels], packed[row as usize]);
+    let panel_bytes = &bytes[panel..];
+    let row_of = |row: u32| (&panel_bytes[row as usize * panels], packed[row as usize]);
     let (paced, rest) = rows.split_at(rows.len().min(ahead.len() * panels));
     for (rows, &later) in paced.chunks(panels).zip(ahead) {
         prefetch(&packed[later as usize]);

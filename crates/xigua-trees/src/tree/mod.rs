@@ -38,7 +38,7 @@ pub(crate) enum Leaf {
     /// A number, or the probability of the second of two classes.
     Value(f64),
     /// One or more classes, each with its probability.
-    Shares(Vec<(u32, f64)>),
+    Probabilities(Vec<(u32, f64)>),
     /// One certain class: most leaves of a forest, and so spared an allocation.
     Class(u32),
 }
@@ -50,8 +50,8 @@ impl Leaf {
         match self {
             Self::Value(second) if classes == Some(2) => answer = vec![1.0 - second, second],
             Self::Value(value) => answer[0] = value,
-            Self::Shares(shares) => {
-                shares.into_iter().for_each(|(class, p)| answer[class as usize] = p)
+            Self::Probabilities(probabilities) => {
+                probabilities.into_iter().for_each(|(class, p)| answer[class as usize] = p)
             }
             Self::Class(class) => answer[class as usize] = 1.0,
         }
@@ -63,9 +63,9 @@ impl Leaf {
         match classes {
             None => Self::Value(answer[0]),
             Some(2) => Self::Value(answer[1].min(1.0)),
-            Some(_) => {
-                Self::Shares((0..).zip(answer.iter().copied()).filter(|&(_, p)| p > 0.0).collect())
-            }
+            Some(_) => Self::Probabilities(
+                (0..).zip(answer.iter().copied()).filter(|&(_, p)| p > 0.0).collect(),
+            ),
         }
     }
 }
@@ -95,7 +95,7 @@ const SMALL_SET: u8 = 2;
 const LARGE_SET: u8 = 4;
 
 #[derive(Clone, Copy, Debug)]
-struct Share {
+struct ClassProbability {
     class: u32,
     is_last: bool,
     probability: f64,
@@ -108,7 +108,7 @@ pub struct Tree {
     flags: Vec<u8>,
     sets: Vec<CodeSet>,
     /// If there are any, each leaf's value is the index of its first.
-    shares: Vec<Share>,
+    probabilities: Vec<ClassProbability>,
     depth: usize,
     has_categories: bool,
 }
@@ -133,7 +133,7 @@ impl Tree {
             }
         }
         tree.nodes.shrink_to_fit();
-        tree.shares.shrink_to_fit();
+        tree.probabilities.shrink_to_fit();
         tree
     }
 
@@ -173,45 +173,50 @@ impl Tree {
     }
 
     fn leaf(&self, value: f64) -> Leaf {
-        if self.shares.is_empty() {
+        if self.probabilities.is_empty() {
             return Leaf::Value(value);
         }
-        let shares = self.shares_from(value).map(|share| (share.class, share.probability));
-        Leaf::Shares(shares.collect())
+        let probabilities =
+            self.probabilities_from(value).map(|entry| (entry.class, entry.probability));
+        Leaf::Probabilities(probabilities.collect())
     }
 
     #[inline(never)]
     fn likeliest_class(&self, leaf: usize) -> u32 {
         let value = self.nodes[leaf].value;
-        if self.shares.is_empty() {
+        if self.probabilities.is_empty() {
             return u32::from(value > 1.0 - value);
         }
-        let order = |a: &&Share, b: &&Share| {
+        let order = |a: &&ClassProbability, b: &&ClassProbability| {
             a.probability.total_cmp(&b.probability).then(b.class.cmp(&a.class))
         };
-        self.shares_from(value).max_by(order).map_or(0, |share| share.class)
+        self.probabilities_from(value).max_by(order).map_or(0, |entry| entry.class)
     }
 
-    /// The shares of the leaf that has this value.
+    /// The probabilities of the leaf that has this value.
     #[inline]
-    fn shares_from(&self, value: f64) -> impl Iterator<Item = &Share> {
-        let rest = &self.shares[value.to_bits() as usize..];
-        rest.split_inclusive(|share| share.is_last).next().into_iter().flatten()
+    fn probabilities_from(&self, value: f64) -> impl Iterator<Item = &ClassProbability> {
+        let rest = &self.probabilities[value.to_bits() as usize..];
+        rest.split_inclusive(|entry| entry.is_last).next().into_iter().flatten()
     }
 
     pub(crate) fn set_leaf(&mut self, index: usize, leaf: Leaf) {
         let value = match leaf {
             Leaf::Value(value) => value,
-            Leaf::Shares(shares) => self.push_shares(&shares),
-            Leaf::Class(class) => self.push_shares(&[(class, 1.0)]),
+            Leaf::Probabilities(probabilities) => self.push_probabilities(&probabilities),
+            Leaf::Class(class) => self.push_probabilities(&[(class, 1.0)]),
         };
         self.nodes[index] = Node { value, left: index as u32, slot: 0 };
     }
 
-    fn push_shares(&mut self, shares: &[(u32, f64)]) -> f64 {
-        let first = f64::from_bits(self.shares.len() as u64);
-        for (count, &(class, probability)) in (1..).zip(shares) {
-            self.shares.push(Share { class, is_last: count == shares.len(), probability });
+    fn push_probabilities(&mut self, probabilities: &[(u32, f64)]) -> f64 {
+        let first = f64::from_bits(self.probabilities.len() as u64);
+        for (count, &(class, probability)) in (1..).zip(probabilities) {
+            self.probabilities.push(ClassProbability {
+                class,
+                is_last: count == probabilities.len(),
+                probability,
+            });
         }
         first
     }

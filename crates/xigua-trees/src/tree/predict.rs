@@ -68,11 +68,11 @@ impl Trees {
         order.par_sort_unstable();
         let ids: Vec<u32> = order.iter().map(|&(_, at)| rows.ids()[at as usize]).collect();
         let places = || order.iter().map(|&(_, at)| at as usize * width..(at as usize + 1) * width);
-        let mut ordered: Vec<f64> = places().flat_map(|own| &sums[own]).copied().collect();
+        let mut ordered: Vec<f64> = places().flat_map(|place| &sums[place]).copied().collect();
         self.add_by_walking(&mut ordered, scale, &Rows::of(rows.table(), &ids)?, members)?;
         places()
             .zip(ordered.chunks_exact(width))
-            .for_each(|(own, new)| sums[own].copy_from_slice(new));
+            .for_each(|(place, new)| sums[place].copy_from_slice(new));
         Ok(())
     }
 
@@ -87,8 +87,9 @@ impl Trees {
         // A large tree must be walked by many rows before the next, to repay fetching it.
         let [fewest, most] = BLOCK_CELLS.map(|cells| cells / (sources.len() + width));
         let nodes = self.members[members.clone()].first().map_or(0, Tree::node_count);
-        let share = rows.len().div_ceil(4 * rayon::current_num_threads());
-        let block = nodes.min(share).clamp(fewest.min(2048), most).max(1).next_multiple_of(LANES);
+        let per_task = rows.len().div_ceil(4 * rayon::current_num_threads());
+        let block =
+            nodes.min(per_task).clamp(fewest.min(2048), most).max(1).next_multiple_of(LANES);
         in_blocks(rows, sums, block, |ids, sums| {
             let tile = Tile::gather(&sources, ids);
             for member in members.clone() {

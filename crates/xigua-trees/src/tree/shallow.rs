@@ -52,7 +52,7 @@ impl Shallow {
     pub(super) fn of(trees: &Trees) -> Option<Self> {
         let mut thresholds = vec![Vec::new(); trees.inputs.len()];
         for tree in &trees.members {
-            if tree.leaves() > 256 || !tree.shares.is_empty() {
+            if tree.leaves() > 256 || !tree.probabilities.is_empty() {
                 return None;
             }
             for (node, input) in tree.nodes.iter().zip(tree.columns()) {
@@ -63,7 +63,7 @@ impl Shallow {
         }
         let of_input = |all: Vec<f64>| match all.is_empty() {
             true => Some(None),
-            false => Thresholds::new(all).map(|own| Some(Box::new(own))),
+            false => Thresholds::new(all).map(|table| Some(Box::new(table))),
         };
         let thresholds: Vec<_> = thresholds.into_iter().map(of_input).collect::<Option<_>>()?;
         let mut seating = Seating::default();

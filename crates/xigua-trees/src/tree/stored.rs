@@ -52,7 +52,7 @@ impl StoredTree {
         self.nodes.push('.');
         match leaf {
             Leaf::Value(value) => self.values.push(value),
-            Leaf::Shares(shares) => self.shares.push(shares),
+            Leaf::Probabilities(leaf) => self.shares.push(leaf),
             Leaf::Class(class) => self.shares.push(vec![(class, 1.0)]),
         }
     }
@@ -74,7 +74,7 @@ impl StoredTree {
 
     pub(super) fn load(self) -> Result<Tree> {
         let valid = (self.values.is_empty() || self.shares.is_empty())
-            && self.shares.iter().all(|shares| !shares.is_empty())
+            && self.shares.iter().all(|leaf| !leaf.is_empty())
             && self.columns.iter().all(|&column| column < MOST_COLUMNS)
             && self.thresholds.iter().all(|threshold| threshold.is_finite())
             && self.categories.iter().all(|codes| codes.is_sorted());
@@ -85,7 +85,7 @@ impl StoredTree {
         let mut thresholds = self.thresholds.into_iter().map(Question::Above);
         let mut categories = self.categories.into_iter().map(Question::Among);
         let mut leaves = (self.values.into_iter().map(Leaf::Value))
-            .chain(self.shares.into_iter().map(Leaf::Shares));
+            .chain(self.shares.into_iter().map(Leaf::Probabilities));
         let mut next_step = || {
             let letter = letters.next()?;
             let question = match letter {

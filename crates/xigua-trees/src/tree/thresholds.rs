@@ -32,16 +32,17 @@ impl Thresholds {
         let (origin, last) = (*all.get(spared)?, all[all.len() - 1 - spared]);
         let scale = ((BUCKETS - 1) as f64 / (last - origin)).min(f64::MAX);
 
-        let mut own = Self { sorted, origin, scale, before: [0; _] };
+        let mut table = Self { sorted, origin, scale, before: [0; _] };
         let mut counts = [0; BUCKETS];
-        all.iter().for_each(|&threshold| counts[own.bucket(threshold)] += 1);
-        (1..BUCKETS)
-            .for_each(|bucket| own.before[bucket] = own.before[bucket - 1] + counts[bucket - 1]);
-        Some(own)
+        all.iter().for_each(|&threshold| counts[table.bucket(threshold)] += 1);
+        (1..BUCKETS).for_each(|bucket| {
+            table.before[bucket] = table.before[bucket - 1] + counts[bucket - 1]
+        });
+        Some(table)
     }
 
     pub(super) fn count_under(&self, value: f64) -> u8 {
-        self.sorted.partition_point(|&own| own < value) as u8
+        self.sorted.partition_point(|&threshold| threshold < value) as u8
     }
 
     /// Writes the count for each cell at `ids` twice: with missing cells least, and greatest.
@@ -113,14 +114,20 @@ mod tests {
             all.sort_by(f64::total_cmp);
             all.dedup();
             let mut cells = vec![f64::NAN, f64::MIN, f64::MAX];
-            cells.extend(all.iter().flat_map(|own| [own.next_down(), *own, own.next_up()]));
+            cells
+                .extend(all.iter().flat_map(|threshold| {
+                    [threshold.next_down(), *threshold, threshold.next_up()]
+                }));
             let (ids, mut least, mut greatest) =
                 (Vec::from_iter(0..cells.len() as u32), [0; 800], [0; 800]);
             dispatch!(Level::new(), simd => {
                 thresholds.encode(simd, [&cells; 2], &ids, [&mut least, &mut greatest]);
             });
             for (cell, &found) in cells.iter().zip(&least) {
-                assert_eq!(usize::from(found), all.iter().filter(|&own| own < cell).count());
+                assert_eq!(
+                    usize::from(found),
+                    all.iter().filter(|&threshold| threshold < cell).count()
+                );
             }
             assert_eq!((greatest[0], &greatest[1..cells.len()]), (u8::MAX, &least[1..cells.len()]));
         }

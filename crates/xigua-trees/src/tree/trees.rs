@@ -36,13 +36,13 @@ impl Trees {
         let mut slots: Vec<[u32; 2]> = vec![[0; 2]];
         for tree in &mut members {
             for (node, flags) in tree.nodes.iter_mut().zip(&tree.flags) {
-                let (own, is_category) = (node.slot as usize, flags & !MISSING_RIGHT != 0);
-                if own >= slots.len() {
-                    slots.resize(own + 1, [0; 2]);
+                let (old_slot, is_category) = (node.slot as usize, flags & !MISSING_RIGHT != 0);
+                if old_slot >= slots.len() {
+                    slots.resize(old_slot + 1, [0; 2]);
                 }
-                let slot = &mut slots[own][usize::from(is_category)];
-                if (*slot == 0) & (own != 0) {
-                    inputs.push(Input { column: own - 1, is_category });
+                let slot = &mut slots[old_slot][usize::from(is_category)];
+                if (*slot == 0) & (old_slot != 0) {
+                    inputs.push(Input { column: old_slot - 1, is_category });
                     *slot = inputs.len() as u32;
                 }
                 node.slot = *slot;
@@ -95,16 +95,16 @@ impl Tree {
         let mut values = self.nodes.iter().filter(|node| node.slot == 0).map(|node| node.value);
         let is_probability = |value: f64| (0.0..=1.0).contains(&value);
         match classes {
-            None => self.shares.is_empty() && values.all(f64::is_finite),
-            Some(2) => self.shares.is_empty() && values.all(is_probability),
+            None => self.probabilities.is_empty() && values.all(f64::is_finite),
+            Some(2) => self.probabilities.is_empty() && values.all(is_probability),
             Some(classes) => {
-                let sums_to_one = |leaf: &[super::Share]| {
-                    (leaf.iter().map(|share| share.probability).sum::<f64>() - 1.0).abs() < 1e-9
+                let sums_to_one = |leaf: &[super::ClassProbability]| {
+                    (leaf.iter().map(|entry| entry.probability).sum::<f64>() - 1.0).abs() < 1e-9
                 };
-                !self.shares.is_empty()
-                    && self.shares.split_inclusive(|share| share.is_last).all(sums_to_one)
-                    && (self.shares.iter())
-                        .all(|share| (share.class as usize) < classes && share.probability >= 0.0)
+                !self.probabilities.is_empty()
+                    && self.probabilities.split_inclusive(|entry| entry.is_last).all(sums_to_one)
+                    && (self.probabilities.iter())
+                        .all(|entry| (entry.class as usize) < classes && entry.probability >= 0.0)
             }
         }
     }

@@ -108,10 +108,10 @@ impl Tree {
         (width, output): (usize, usize),
     ) {
         let values = leaves.iter().map(|&leaf| self.nodes[leaf as usize].value);
-        if !self.shares.is_empty() {
+        if !self.probabilities.is_empty() {
             for (value, sums) in values.zip(sums.chunks_exact_mut(width)) {
-                for share in self.shares_from(value) {
-                    sums[share.class as usize] += share.probability * scale;
+                for entry in self.probabilities_from(value) {
+                    sums[entry.class as usize] += entry.probability * scale;
                 }
             }
         } else if width == 1 {
