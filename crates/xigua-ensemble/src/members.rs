@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use xigua_core::{FitNote, Importance, Member, Model, Predictions, Result, Rows};
 
 /// Does `work` for each index under `count`, in parallel. Of several failures, it returns the first.
-pub(crate) fn side_by_side<T: Send>(
+pub(crate) fn in_parallel<T: Send>(
     count: usize,
     work: impl Fn(usize) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {

@@ -3,7 +3,7 @@
 use xigua_core::{CrossPredictions, Error, Folds, Learner, Model, Predictions, Result, Seed, View};
 use xigua_split::{Splits, inner_folds};
 
-use crate::members::side_by_side;
+use crate::members::in_parallel;
 
 pub(crate) const DEFAULT_FOLDS: usize = 5;
 
@@ -34,7 +34,7 @@ impl<'a> OutOfFold<'a> {
     /// `learner`'s predictions of the [`tested`](Self::tested) rows.
     pub(crate) fn predict(&self, learner: &impl Learner, seed: Seed) -> Result<Predictions> {
         let shortcut = self.shortcut(learner);
-        let by_fold = side_by_side(self.splits.len(), |fold| {
+        let by_fold = in_parallel(self.splits.len(), |fold| {
             let split = self.splits.get(fold);
             let answer = match shortcut.as_ref().filter(|all| !all.declined.contains(&fold)) {
                 Some(all) => all.predictions.take(&split.test),

@@ -1,6 +1,6 @@
 //! The negative log likelihoods of classes, with their derivatives.
 //!
-//! In both, `scores` has a column for each score of a row. The first derivatives go to `slopes`
+//! In both, `scores` has a column for each score of a row. The first derivatives go to `gradients`
 //! and the second to `curvatures`, in the same shape and times the row's weight.
 
 use fearless_simd::{Level, dispatch, f64x8, prelude::*};
@@ -16,16 +16,16 @@ pub fn logistic_loss(
     scores: &Panel,
     targets: &[f64],
     weights: &[f64],
-    slopes: &mut Panel,
+    gradients: &mut Panel,
     curvatures: &mut Panel,
 ) -> f64 {
-    slopes.reshape(scores.rows(), 1);
+    gradients.reshape(scores.rows(), 1);
     curvatures.reshape(scores.rows(), 1);
     let inputs = scores.lanes(0).iter().zip(targets.as_chunks().0).zip(weights.as_chunks().0);
-    let outputs = slopes.lanes_mut(0).iter_mut().zip(curvatures.lanes_mut(0));
+    let outputs = gradients.lanes_mut(0).iter_mut().zip(curvatures.lanes_mut(0));
     dispatch!(Level::new(), simd => {
         let mut loss = f64x8::splat(simd, 0.0);
-        for (((score, target), weight), (slope, curvature)) in inputs.zip(outputs) {
+        for (((score, target), weight), (gradient, curvature)) in inputs.zip(outputs) {
             let (score, target) = (load(simd, score), load(simd, target));
             let weight = load(simd, weight);
             // Working with the less likely class keeps tiny probabilities exact.
@@ -35,7 +35,7 @@ pub fn logistic_loss(
             let likely = reciprocal * (odds + 2.0);
             let unlikely = odds * likely;
             let unlikely_target = positive.select(-target + 1.0, target);
-            *slope = *(positive.select(unlikely_target - unlikely, unlikely - unlikely_target) * weight);
+            *gradient = *(positive.select(unlikely_target - unlikely, unlikely - unlikely_target) * weight);
             *curvature = *(likely * unlikely * weight);
             let ln_sum = ln_ratio::<_, 16>(odds * reciprocal * (odds + 1.0));
             loss = unlikely_target.mul_add(score.abs(), ln_sum).mul_add(weight, loss);
@@ -63,11 +63,11 @@ pub fn softmax_loss(
     scores: &mut Panel,
     labels: &[f64],
     weights: &[f64],
-    slopes: &mut Panel,
+    gradients: &mut Panel,
     curvatures: &mut Panel,
 ) -> f64 {
     let classes = scores.columns();
-    slopes.reshape(scores.rows(), classes);
+    gradients.reshape(scores.rows(), classes);
     curvatures.reshape(scores.rows(), classes);
     let label_score = |(row, &label): (usize, &f64)| scores.column(label as usize)[row];
     let mut label_scores: Vec<f64> =
@@ -85,11 +85,11 @@ pub fn softmax_loss(
         for class in 0..classes {
             let inputs = scores.lanes_mut(class).iter_mut().zip(&normalisers);
             let inputs = inputs.zip(labels.iter().zip(weights));
-            let outputs = slopes.lanes_mut(class).iter_mut().zip(curvatures.lanes_mut(class));
-            for (((odds, normaliser), (label, weight)), (slope, curvature)) in inputs.zip(outputs) {
+            let outputs = gradients.lanes_mut(class).iter_mut().zip(curvatures.lanes_mut(class));
+            for (((odds, normaliser), (label, weight)), (gradient, curvature)) in inputs.zip(outputs) {
                 let (chance, weight) = (load(simd, odds) * *normaliser, load(simd, weight));
                 let error = load(simd, label).simd_eq(class as f64).select(chance - 1.0, chance);
-                (*odds, *slope) = (*chance, *(error * weight));
+                (*odds, *gradient) = (*chance, *(error * weight));
                 *curvature = *(chance * (-chance + 1.0) * weight);
             }
         }

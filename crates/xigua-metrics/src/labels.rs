@@ -33,8 +33,11 @@ pub fn error_rate(truth: &[u32], predicted: &[u32], weights: Option<&[f64]>) -> 
 /// assert_eq!(xigua_metrics::balanced_accuracy(&[0, 0, 0, 1], &[0, 0, 0, 0], None), Ok(0.5));
 /// ```
 pub fn balanced_accuracy(truth: &[u32], predicted: &[u32], weights: Option<&[f64]>) -> Score {
-    let tallies = tallies(truth, predicted, weights)?.into_values();
-    mean_score(tallies.map(|tally| (tally, f64::from(tally.actual() > 0.0))), Tally::recall)
+    let by_class = class_counts(truth, predicted, weights)?.into_values();
+    mean_score(
+        by_class.map(|counts| (counts, f64::from(counts.actual() > 0.0))),
+        ClassCounts::recall,
+    )
 }
 
 /// Of the rows predicted to be of a class, the fraction that are.
@@ -49,7 +52,7 @@ pub fn balanced_accuracy(truth: &[u32], predicted: &[u32], weights: Option<&[f64
 /// assert_eq!(precision(&truth, &predicted, Average::Macro.into(), None), Ok(0.75));
 /// ```
 pub fn precision(truth: &[u32], predicted: &[u32], scope: Scope, weights: Option<&[f64]>) -> Score {
-    over(&tallies(truth, predicted, weights)?, scope, Tally::precision)
+    over(&class_counts(truth, predicted, weights)?, scope, ClassCounts::precision)
 }
 
 /// Of the rows of a class, the fraction predicted to be.
@@ -60,7 +63,7 @@ pub fn precision(truth: &[u32], predicted: &[u32], scope: Scope, weights: Option
 /// assert_eq!(recall(&[0, 0, 1], &[0, 1, 1], Scope::Class(0), None), Ok(0.5));
 /// ```
 pub fn recall(truth: &[u32], predicted: &[u32], scope: Scope, weights: Option<&[f64]>) -> Score {
-    over(&tallies(truth, predicted, weights)?, scope, Tally::recall)
+    over(&class_counts(truth, predicted, weights)?, scope, ClassCounts::recall)
 }
 
 /// The harmonic mean of [`precision`] and [`recall`], with recall `beta` times as important.
@@ -81,7 +84,7 @@ pub fn f_score(
     weights: Option<&[f64]>,
 ) -> Score {
     require(beta > 0.0 && beta.is_finite(), Undefined::InvalidParameter)?;
-    over(&tallies(truth, predicted, weights)?, scope, |tally| tally.f_score(beta))
+    over(&class_counts(truth, predicted, weights)?, scope, |counts| counts.f_score(beta))
 }
 
 /// Matthews's correlation between the true and the predicted classes, for any number of classes.
@@ -90,93 +93,100 @@ pub fn f_score(
 /// assert_eq!(xigua_metrics::mcc(&[0, 0, 1, 1], &[1, 1, 0, 0], None), Ok(-1.0));
 /// ```
 pub fn mcc(truth: &[u32], predicted: &[u32], weights: Option<&[f64]>) -> Score {
-    let tallies = tallies(truth, predicted, weights)?;
-    let all = pooled(&tallies);
-    let sum = |term: &dyn Fn(Tally) -> f64| tallies.values().copied().map(term).sum::<f64>();
+    let by_class = class_counts(truth, predicted, weights)?;
+    let all = pooled(&by_class);
+    let sum = |term: &dyn Fn(ClassCounts) -> f64| by_class.values().copied().map(term).sum::<f64>();
     // The weight of the pairs that differ, with no subtraction: exactly 0 for a single class.
-    let variance = |size: fn(Tally) -> f64| {
+    let variance = |size: fn(ClassCounts) -> f64| {
         let add = |(pairs, seen), size| (pairs + 2.0 * size * seen, seen + size);
-        tallies.values().copied().map(size).fold((0.0, 0.0), add).0
+        by_class.values().copied().map(size).fold((0.0, 0.0), add).0
     };
-    let (true_variance, predicted_variance) = (variance(Tally::actual), variance(Tally::predicted));
+    let (true_variance, predicted_variance) =
+        (variance(ClassCounts::actual), variance(ClassCounts::predicted));
     require(true_variance > 0.0, Undefined::OneClass)?;
     require(predicted_variance > 0.0, Undefined::ConstantPrediction)?;
-    let covariance = all.hits * all.actual() - sum(&|tally| tally.actual() * tally.predicted());
+    let covariance =
+        all.true_positives * all.actual() - sum(&|counts| counts.actual() * counts.predicted());
     finite(covariance / (true_variance * predicted_variance).sqrt()).map(|mcc| mcc.clamp(-1.0, 1.0))
 }
 
 /// One class against the rest.
 #[derive(Clone, Copy, Default)]
-struct Tally {
-    hits: f64,
-    misses: f64,
-    false_alarms: f64,
+struct ClassCounts {
+    true_positives: f64,
+    false_negatives: f64,
+    false_positives: f64,
 }
 
-impl Tally {
+impl ClassCounts {
     fn actual(self) -> f64 {
-        self.hits + self.misses
+        self.true_positives + self.false_negatives
     }
 
     fn predicted(self) -> f64 {
-        self.hits + self.false_alarms
+        self.true_positives + self.false_positives
     }
 
     fn precision(self) -> Score {
-        ratio(self.hits, self.predicted(), Undefined::NeverPredicted)
+        ratio(self.true_positives, self.predicted(), Undefined::NeverPredicted)
     }
 
     fn recall(self) -> Score {
-        ratio(self.hits, self.actual(), Undefined::AbsentClass)
+        ratio(self.true_positives, self.actual(), Undefined::AbsentClass)
     }
 
     fn f_score(self, beta: f64) -> Score {
         let precision_weight = 1.0 / (1.0 + beta * beta);
-        let faults = precision_weight * self.false_alarms + (1.0 - precision_weight) * self.misses;
-        ratio(self.hits, self.hits + faults, Undefined::AbsentClass)
+        let faults = precision_weight * self.false_positives
+            + (1.0 - precision_weight) * self.false_negatives;
+        ratio(self.true_positives, self.true_positives + faults, Undefined::AbsentClass)
     }
 }
 
-/// The tally of each label that occurs in either slice.
-fn tallies(
+/// The counts of each label that occurs in either slice.
+fn class_counts(
     truth: &[u32],
     predicted: &[u32],
     weights: Option<&[f64]>,
-) -> Result<BTreeMap<u32, Tally>, Undefined> {
+) -> Result<BTreeMap<u32, ClassCounts>, Undefined> {
     /// Labels below this are counted in an array; any others need no memory for the gaps.
     const DENSE: u32 = 64;
-    let mut dense = [Tally::default(); DENSE as usize];
-    let mut tallies = BTreeMap::<u32, Tally>::new();
+    let mut dense = [ClassCounts::default(); DENSE as usize];
+    let mut by_class = BTreeMap::<u32, ClassCounts>::new();
     for (row, weight) in Weights::new(weights, truth.len(), predicted.len())?.present() {
         let hit = weight * f64::from(truth[row] == predicted[row]);
         let actual = dense.get_mut(truth[row] as usize);
-        let actual = actual.unwrap_or_else(|| tallies.entry(truth[row]).or_default());
-        actual.hits += hit;
-        actual.misses += weight - hit;
+        let actual = actual.unwrap_or_else(|| by_class.entry(truth[row]).or_default());
+        actual.true_positives += hit;
+        actual.false_negatives += weight - hit;
         let guess = dense.get_mut(predicted[row] as usize);
-        guess.unwrap_or_else(|| tallies.entry(predicted[row]).or_default()).false_alarms +=
+        guess.unwrap_or_else(|| by_class.entry(predicted[row]).or_default()).false_positives +=
             weight - hit;
     }
-    tallies.extend((0..DENSE).zip(dense).filter(|(_, t)| t.actual() + t.false_alarms > 0.0));
-    Ok(tallies)
+    by_class.extend((0..DENSE).zip(dense).filter(|(_, t)| t.actual() + t.false_positives > 0.0));
+    Ok(by_class)
 }
 
-fn pooled(tallies: &BTreeMap<u32, Tally>) -> Tally {
-    tallies.values().fold(Tally::default(), |all, tally| Tally {
-        hits: all.hits + tally.hits,
-        misses: all.misses + tally.misses,
-        false_alarms: all.false_alarms + tally.false_alarms,
+fn pooled(by_class: &BTreeMap<u32, ClassCounts>) -> ClassCounts {
+    by_class.values().fold(ClassCounts::default(), |all, counts| ClassCounts {
+        true_positives: all.true_positives + counts.true_positives,
+        false_negatives: all.false_negatives + counts.false_negatives,
+        false_positives: all.false_positives + counts.false_positives,
     })
 }
 
-fn over(tallies: &BTreeMap<u32, Tally>, scope: Scope, score: impl Fn(Tally) -> Score) -> Score {
-    let each = tallies.values().copied();
+fn over(
+    by_class: &BTreeMap<u32, ClassCounts>,
+    scope: Scope,
+    score: impl Fn(ClassCounts) -> Score,
+) -> Score {
+    let each = by_class.values().copied();
     match scope {
-        Scope::Class(label) => score(tallies.get(&label).copied().unwrap_or_default()),
-        Scope::Average(Average::Micro) => score(pooled(tallies)),
-        Scope::Average(Average::Macro) => mean_score(each.map(|tally| (tally, 1.0)), score),
+        Scope::Class(label) => score(by_class.get(&label).copied().unwrap_or_default()),
+        Scope::Average(Average::Micro) => score(pooled(by_class)),
+        Scope::Average(Average::Macro) => mean_score(each.map(|counts| (counts, 1.0)), score),
         Scope::Average(Average::Weighted) => {
-            mean_score(each.map(|tally| (tally, tally.actual())), score)
+            mean_score(each.map(|counts| (counts, counts.actual())), score)
         }
     }
 }

@@ -110,12 +110,12 @@ impl Loss for Likelihood {
 
     fn evaluate(&self, first: usize, rows: &mut Scored) -> f64 {
         let (targets, weights) = self.observed.tile(first, rows.scores.rows());
-        let Scored { scores, slopes, curvatures, .. } = rows;
+        let Scored { scores, gradients, curvatures, .. } = rows;
         if self.outputs() == 1 {
-            return logistic_loss(scores, targets, weights, slopes, curvatures);
+            return logistic_loss(scores, targets, weights, gradients, curvatures);
         }
         weights.clone_into(&mut rows.weights);
-        softmax_loss(scores, targets, weights, slopes, curvatures)
+        softmax_loss(scores, targets, weights, gradients, curvatures)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::hint::select_unpredictable;
 
 use crate::cache::Aligned;
-use crate::features::{Feature, MISSING_BIN, Meaning};
+use crate::features::{BinKind, Feature, MISSING_BIN};
 use crate::lanes;
 
 /// A measure of how good a split is, from sums over the rows on its left and in its whole node.
@@ -99,14 +99,14 @@ const GROUP: usize = 8;
 
 /// Which bins of a feature go right.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Division {
+pub(crate) enum BinSplit {
     /// Those after `last_left`. The node has no row between it and `first_right`.
     After { last_left: u8, first_right: u8, missing_right: bool },
     /// Those whose bit is set.
     Among([u64; 4]),
 }
 
-impl Division {
+impl BinSplit {
     #[inline(always)]
     pub(crate) fn sends_right(&self, bin: u8) -> bool {
         match *self {
@@ -128,29 +128,29 @@ pub(crate) struct Sweeper {
 }
 
 impl Sweeper {
-    /// The best division of `feature`, if it scores more than `to_beat`. `histogram` has the sums
+    /// The best split of `feature`, if it scores more than `to_beat`. `histogram` has the sums
     /// of each bin, and `occupied` the bins that have rows, ascending; it is left in any order.
     #[inline(always)]
-    pub(crate) fn best_division<const L: usize>(
+    pub(crate) fn best_bin_split<const L: usize>(
         &mut self,
         measure: &impl Gain<L>,
         feature: &Feature,
         histogram: &[[f64; L]],
         occupied: &mut [u8],
         to_beat: Score,
-    ) -> Option<(Score, Division)> {
+    ) -> Option<(Score, BinSplit)> {
         let has_missing = occupied.last() == Some(&MISSING_BIN);
-        let orders = match feature.meaning {
-            Meaning::Ranges(_) => 1 + usize::from(has_missing),
-            Meaning::Levels(_) if occupied.len() == 2 => 1,
-            Meaning::Levels(_) => measure.orders(),
+        let orders = match feature.kind {
+            BinKind::Ranges(_) => 1 + usize::from(has_missing),
+            BinKind::Levels(_) if occupied.len() == 2 => 1,
+            BinKind::Levels(_) => measure.orders(),
         };
         let (mut to_beat, mut best) = (to_beat, None);
         for order in 0..orders {
-            match feature.meaning {
+            match feature.kind {
                 // The missing cells are tried on the right, then on the left.
-                Meaning::Ranges(_) if order == 1 => occupied.rotate_right(1),
-                Meaning::Levels(_) if occupied.len() > 2 => {
+                BinKind::Ranges(_) if order == 1 => occupied.rotate_right(1),
+                BinKind::Levels(_) if occupied.len() > 2 => {
                     self.sort(measure, histogram, occupied, order)
                 }
                 _ => {}
@@ -160,17 +160,17 @@ impl Sweeper {
                 continue;
             }
             let (left, right) = occupied.split_at(boundary.left);
-            let division = match &feature.meaning {
-                Meaning::Ranges(_) => Division::After {
+            let bin_split = match &feature.kind {
+                BinKind::Ranges(_) => BinSplit::After {
                     last_left: left[left.len() - 1],
                     first_right: right[0],
                     missing_right: if has_missing { order == 0 } else { right_is_heavier },
                 },
-                Meaning::Levels(levels) => among(left, right, right_is_heavier, levels.len() as u8),
+                BinKind::Levels(levels) => among(left, right, right_is_heavier, levels.len() as u8),
             };
             // With only missing cells on the left, the first order has already tried this split.
-            if !matches!(division, Division::After { last_left: MISSING_BIN, .. }) {
-                (to_beat, best) = (boundary.score, Some((boundary.score, division)));
+            if !matches!(bin_split, BinSplit::After { last_left: MISSING_BIN, .. }) {
+                (to_beat, best) = (boundary.score, Some((boundary.score, bin_split)));
             }
         }
         best
@@ -247,11 +247,11 @@ impl Sweeper {
 
 /// Sends one side right. Levels that the node never saw go left, so the left gets the side that
 /// holds the bin of all the `rest`, or else the heavier side.
-fn among(first: &[u8], second: &[u8], second_is_heavier: bool, rest: u8) -> Division {
+fn among(first: &[u8], second: &[u8], second_is_heavier: bool, rest: u8) -> BinSplit {
     let second_stays = second.contains(&rest) || (second_is_heavier && !first.contains(&rest));
     let mut bits = [0; 4];
     for &bin in if second_stays { first } else { second } {
         bits[usize::from(bin / 64)] |= 1 << (bin % 64);
     }
-    Division::Among(bits)
+    BinSplit::Among(bits)
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use xigua_core::{Error, Importance, Learner, Model, Predictions, Prepared, Result, Rows, Sample};
 use xigua_core::{Field, Schema, Seed, Task, View};
 
-use crate::cart::Grown;
+use crate::cart::GrownTree;
 use crate::stumps::Stumps;
 use crate::{Criterion, Grower, Pruning, Tree, Trees, prune};
 
@@ -111,19 +111,19 @@ impl Learner for DecisionTree {
         if let Some(stumps) = Stumps::new(self, self.checked_criterion(train.task())?, train) {
             return Ok(Box::new(stumps));
         }
-        Ok(Box::new(Members {
+        Ok(Box::new(PreparedTree {
             grower: Grower::new(self, train)?,
             classes: train.task().class_count(),
         }))
     }
 }
 
-struct Members<'a> {
+struct PreparedTree<'a> {
     grower: Grower<'a>,
     classes: Option<usize>,
 }
 
-impl Prepared<DecisionTreeModel> for Members<'_> {
+impl Prepared<DecisionTreeModel> for PreparedTree<'_> {
     fn fit(&self, sample: Sample<'_>, seed: Seed) -> Result<DecisionTreeModel> {
         Ok(DecisionTreeModel::new(self.grower.grow_sample(sample, seed)?, self.classes))
     }
@@ -139,7 +139,7 @@ pub struct DecisionTreeModel {
 }
 
 impl DecisionTreeModel {
-    fn new(grown: Grown, classes: Option<usize>) -> Self {
+    fn new(grown: GrownTree, classes: Option<usize>) -> Self {
         let importance = grown.importance();
         Self::of(grown.tree, importance, classes)
     }

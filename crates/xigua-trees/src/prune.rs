@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use xigua_core::{Result, Seed, Truth, View};
 use xigua_split::{inner_folds, inner_hold_out};
 
-use crate::cart::Grown;
+use crate::cart::GrownTree;
 use crate::tree::{Leaf, Step, Tree};
 use crate::{DecisionTree, Grower, Trees};
 
@@ -30,7 +30,11 @@ pub enum Pruning {
     ReducedError,
 }
 
-pub(crate) fn grow_pruned(settings: &DecisionTree, train: &View<'_>, seed: Seed) -> Result<Grown> {
+pub(crate) fn grow_pruned(
+    settings: &DecisionTree,
+    train: &View<'_>,
+    seed: Seed,
+) -> Result<GrownTree> {
     let grow = |view: &View<'_>| Grower::grow_exact(settings, view, seed);
     let prunable = |view: &View<'_>| Ok(Prunable::new(grow(view)?, view.task().class_count()));
     match settings.prune {
@@ -41,7 +45,7 @@ pub(crate) fn grow_pruned(settings: &DecisionTree, train: &View<'_>, seed: Seed)
             };
             let (growing, validation) = split.views(train)?;
             let tree = prunable(&growing)?;
-            let errors = tree.errors(&validation, Judged::ByLabel)?;
+            let errors = tree.errors(&validation, ValidationLoss::ZeroOne)?;
             let kept = tree
                 .best_subtree(|node, [left, right]| errors[node] - errors[left] - errors[right]);
             Ok(tree.cut_to(&kept))
@@ -77,7 +81,7 @@ fn best_alpha(
     for split in splits.iter() {
         let (growing, validation) = split.views(train)?;
         let tree = grow(&growing)?;
-        let errors = tree.errors(&validation, Judged::ByProbability)?;
+        let errors = tree.errors(&validation, ValidationLoss::Brier)?;
         for (alpha, total) in &mut totals {
             *total += tree.error_of(&tree.kept_at(*alpha), &errors);
         }
@@ -87,16 +91,16 @@ fn best_alpha(
 
 /// How an answer about classes is scored.
 #[derive(Clone, Copy)]
-enum Judged {
+enum ValidationLoss {
     /// By whether its likeliest class is wrong.
-    ByLabel,
+    ZeroOne,
     /// By Brier's score, which also rewards a split that finds a rare class without making it likeliest.
-    ByProbability,
+    Brier,
 }
 
 /// A grown tree, and what each of its nodes would answer as a leaf.
 struct Prunable {
-    grown: Grown,
+    grown: GrownTree,
     children: Vec<Option<[usize; 2]>>,
     classes: Option<usize>,
     /// For each node, its mean, or the probability of each class.
@@ -104,7 +108,7 @@ struct Prunable {
 }
 
 impl Prunable {
-    fn new(mut grown: Grown, classes: Option<usize>) -> Self {
+    fn new(mut grown: GrownTree, classes: Option<usize>) -> Self {
         let nodes = grown.tree.node_count();
         let (mut children, mut answers) = (vec![None; nodes], vec![Vec::new(); nodes]);
         for node in (0..nodes).rev() {
@@ -139,7 +143,7 @@ impl Prunable {
     }
 
     /// For each node, the error that it would make as a leaf on the `validation` rows that reach it.
-    fn errors(&self, validation: &View<'_>, judged: Judged) -> Result<Vec<f64>> {
+    fn errors(&self, validation: &View<'_>, loss: ValidationLoss) -> Result<Vec<f64>> {
         let mut parents = vec![None; self.children.len()];
         for (node, children) in self.children.iter().enumerate() {
             children.iter().flatten().for_each(|&child| parents[child] = Some(node));
@@ -156,9 +160,9 @@ impl Prunable {
                 errors[node] += weights[row]
                     * match &truth {
                         Truth::Numbers(values) => (values[row] - self.answers[node][0]).powi(2),
-                        Truth::Labels(labels) => match judged {
-                            Judged::ByLabel => f64::from(labels[row] != likeliest[node]),
-                            Judged::ByProbability => {
+                        Truth::Labels(labels) => match loss {
+                            ValidationLoss::ZeroOne => f64::from(labels[row] != likeliest[node]),
+                            ValidationLoss::Brier => {
                                 squares[node] - 2.0 * self.answers[node][labels[row] as usize] + 1.0
                             }
                         },
@@ -179,7 +183,7 @@ impl Prunable {
         totals[0]
     }
 
-    fn cut_to(&self, kept: &[bool]) -> Grown {
+    fn cut_to(&self, kept: &[bool]) -> GrownTree {
         let (mut gains, mut weights) = (vec![0.0; kept.len()], vec![0.0; kept.len()]);
         let tree = Tree::build(0, |index, old: usize| {
             if !kept[old] {
@@ -189,6 +193,6 @@ impl Prunable {
             gains[index] = self.grown.gains[old];
             self.grown.tree.step(old)
         });
-        Grown { tree, gains, weights }
+        GrownTree { tree, gains, weights }
     }
 }

@@ -1,18 +1,18 @@
 //! AdaBoost over any learner.
 
-mod confidence;
 mod model;
 mod reweighting;
+mod temperature;
 
 use serde::{Deserialize, Serialize};
 use xigua_core::{Error, Learner, Result, Sample, Seed, View};
 use xigua_trees::DecisionTree;
 
-use self::confidence::Confidence;
 use self::model::Ending;
 pub use self::model::{AdaBoostModel, AdaBoostRound};
 pub use self::reweighting::RegressionLoss;
 use self::reweighting::Reweighting;
+use self::temperature::TemperatureScaling;
 use crate::checks::{check_members, check_positive};
 use crate::present::PresentClasses;
 
@@ -78,16 +78,16 @@ impl<L: Learner> Learner for AdaBoost<L> {
         let base = self.base.prepare(train)?;
         let classes = PresentClasses::of(train);
         let mut reweighting = Reweighting::new(train, classes.as_ref(), self.loss);
-        let mut confidence =
-            classes.as_ref().map(|classes| Confidence::new(train, classes)).transpose()?;
-        let prior = confidence.as_ref().map_or_else(Vec::new, Confidence::prior);
+        let mut temperature =
+            classes.as_ref().map(|classes| TemperatureScaling::new(train, classes)).transpose()?;
+        let prior = temperature.as_ref().map_or_else(Vec::new, TemperatureScaling::prior);
 
         let (mut rounds, mut ending) = (Vec::new(), Ending::AllRounds);
         for round in 0..if prior.len() == 1 { 0 } else { self.rounds } {
             train.check_cancelled()?;
             let model = base
                 .fit(Sample { weights: reweighting.weights(), columns: None }, seed.nth(round))?;
-            let (error, labels) = reweighting.judge(&model, &train.rows())?;
+            let (error, labels) = reweighting.evaluate(&model, &train.rows())?;
             let weight = match reweighting.member_weight(error) {
                 Some(weight) => self.learning_rate * weight,
                 None => {
@@ -103,7 +103,7 @@ impl<L: Learner> Learner for AdaBoost<L> {
                 }
             };
             let sharpness =
-                confidence.as_mut().map_or(1.0, |confidence| confidence.after(&labels, weight));
+                temperature.as_mut().map_or(1.0, |temperature| temperature.after(&labels, weight));
             rounds.push(AdaBoostRound { error, weight, sharpness, model });
             if error == 0.0 {
                 ending = Ending::Perfect;

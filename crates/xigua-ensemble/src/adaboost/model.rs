@@ -61,7 +61,7 @@ impl<M: Model> AdaBoostModel<M> {
         let mut reweighting = Reweighting::new(train, self.classes.as_ref(), self.loss);
         let mut by_round = vec![reweighting.distribution()];
         for round in &self.rounds {
-            reweighting.judge(&round.model, &train.rows())?;
+            reweighting.evaluate(&round.model, &train.rows())?;
             reweighting.advance(round.weight);
             by_round.push(reweighting.distribution());
         }

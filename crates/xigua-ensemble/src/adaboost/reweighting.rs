@@ -33,7 +33,7 @@ pub(super) struct Reweighting {
     /// They keep the sum that they began with, so that a member's penalty keeps its meaning.
     weights: Vec<f64>,
     total: f64,
-    /// Each row's loss under the last member judged.
+    /// Each row's loss under the last member evaluated.
     losses: Vec<f64>,
 }
 
@@ -65,7 +65,7 @@ impl Reweighting {
     }
 
     /// The weighted mean loss of a member on the training `rows`, and the classes that it names.
-    pub(super) fn judge(
+    pub(super) fn evaluate(
         &mut self,
         member: &impl Model,
         rows: &Rows<'_>,
@@ -121,7 +121,7 @@ impl Reweighting {
         (log_odds > 1e-9).then_some(log_odds / self.odds_per_weight)
     }
 
-    /// Moves weight to the rows that the last member judged, of this weight, got wrong.
+    /// Moves weight to the rows that the last member evaluated, of this weight, got wrong.
     pub(super) fn advance(&mut self, member_weight: f64) {
         // Shrinking the rows that were right, instead of growing the others, cannot overflow.
         let (log_odds, factors) = (member_weight * self.odds_per_weight, &mut self.losses);

@@ -9,7 +9,7 @@ use xigua_trees::{Criterion, DecisionTree, Grower, Trees};
 
 use super::{OutOfBag, bootstrap};
 use crate::checks::check_members;
-use crate::members::side_by_side;
+use crate::members::in_parallel;
 use crate::staged::{self, Staged};
 
 /// Bagged trees whose nodes each try only a few columns, drawn at random (Breiman, 2001).
@@ -74,7 +74,7 @@ impl Learner for RandomForest {
     fn fit(&self, train: &View<'_>, seed: Seed) -> Result<RandomForestModel> {
         check_members("trees", self.trees)?;
         let grower = Grower::new(&self.tree_for(train), train)?;
-        let members = side_by_side(self.trees, |tree| {
+        let members = in_parallel(self.trees, |tree| {
             train.check_cancelled()?;
             let seed = seed.nth(tree);
             grower.grow(Sample { weights: &bootstrap(train, seed), columns: None }, seed)

@@ -13,7 +13,7 @@ pub use self::model::BaggedModel;
 pub use self::out_of_bag::OutOfBag;
 use crate::Vote;
 use crate::checks::check_members;
-use crate::members::side_by_side;
+use crate::members::in_parallel;
 
 const DEFAULT_MEMBERS: usize = 50;
 
@@ -70,7 +70,7 @@ impl<L: Learner> Learner for Bagging<L> {
         check_members("members", self.members)?;
         self.vote.check(train.task())?;
         let base = self.base.prepare(train)?;
-        let members = side_by_side(self.members, |member| {
+        let members = in_parallel(self.members, |member| {
             train.check_cancelled()?;
             let seed = seed.nth(member);
             base.fit(Sample { weights: &bootstrap(train, seed), columns: None }, seed)
@@ -137,10 +137,10 @@ impl<L: Learner> Learner for RandomSubspace<L> {
         Error::check_setting("features", 0, self.features != Some(0), "1 or more")?;
         let count = self.features.unwrap_or(train.columns().len().div_ceil(2));
         let (base, weights) = (self.base.prepare(train)?, train.weights_or_ones());
-        let members = side_by_side(self.members, |member| {
+        let members = in_parallel(self.members, |member| {
             train.check_cancelled()?;
             let seed = seed.nth(member);
-            let columns = some_columns(train, count, seed);
+            let columns = sample_columns(train, count, seed);
             base.fit(Sample { weights: &weights, columns: Some(&columns) }, seed)
         })?;
         Ok(BaggedModel::new(members, self.vote, train.task()))
@@ -148,7 +148,7 @@ impl<L: Learner> Learner for RandomSubspace<L> {
 }
 
 /// So many of `train`'s columns, drawn at random, ascending.
-pub(crate) fn some_columns(train: &View<'_>, count: usize, seed: Seed) -> Vec<usize> {
+pub(crate) fn sample_columns(train: &View<'_>, count: usize, seed: Seed) -> Vec<usize> {
     let mut columns =
         seed.named("columns").rng().choose(&mut train.columns().to_vec(), count).to_vec();
     columns.sort_unstable();

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use xigua_core::{Error, Result};
 
-use super::Scored;
+use super::BinaryScores;
 
 /// Isotonic regression of the truth on the scores (Zadrozny and Elkan, 2002). It is linear between
 /// its knots and constant beyond them.
@@ -48,7 +48,7 @@ impl Isotonic {
     /// As [`Platt::fit`](crate::Platt::fit).
     pub fn fit(truth: &[bool], scores: &[f64], weights: Option<&[f64]>) -> Result<Self> {
         let mut pools: Vec<Pool> = Vec::new();
-        for (score, [others, positive]) in Scored::new(truth, scores, weights)?.by_score() {
+        for (score, [others, positive]) in BinaryScores::new(truth, scores, weights)?.by_score() {
             let mut pool = Pool { low: score, high: score, positive, weight: others + positive };
             while let Some(lower) = pools.pop_if(|lower| lower.probability() >= pool.probability())
             {

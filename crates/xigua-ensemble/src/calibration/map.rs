@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use xigua_core::Result;
 
-use super::{Isotonic, Platt, Scored};
+use super::{BinaryScores, Isotonic, Platt};
 
 /// Keeps the log odds of a certain answer finite.
 const NEAREST_TO_CERTAIN: f64 = 1e-9;
@@ -29,13 +29,14 @@ pub(super) enum Map {
 }
 
 impl Map {
-    pub(super) fn fit(method: Calibration, rows: Scored) -> Result<Self> {
+    pub(super) fn fit(method: Calibration, rows: BinaryScores) -> Result<Self> {
         if method == Calibration::Isotonic {
             return Isotonic::fit(&rows.truth, &rows.scores, Some(&rows.weights))
                 .map(Self::Isotonic);
         }
         let (plain, plain_loss) = Platt::with_loss(&rows);
-        let (of_odds, loss) = Platt::with_loss(&Scored { scores: log_odds(rows.scores), ..rows });
+        let (of_odds, loss) =
+            Platt::with_loss(&BinaryScores { scores: log_odds(rows.scores), ..rows });
         // With two distinct answers both fit equally, and rounding must not choose.
         Ok(if loss < plain_loss - 1e-9 {
             Self::PlattOfLogOdds(of_odds)

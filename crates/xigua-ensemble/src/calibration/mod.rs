@@ -17,7 +17,7 @@ pub use self::isotonic::Isotonic;
 pub use self::map::Calibration;
 use self::map::Map;
 pub use self::platt::Platt;
-use self::scored::Scored;
+use self::scored::BinaryScores;
 pub(crate) use self::scored::of_class;
 pub use self::threshold::{Decision, Thresholded, ThresholdedModel};
 use crate::members::answer;
@@ -110,7 +110,7 @@ impl<M: Model> CalibratedModel<M> {
     }
 
     /// Fits `learner`, and calibrates its model unless that gives probabilities or numbers.
-    pub(crate) fn if_need_be<L: Learner<Model = M>>(
+    pub(crate) fn fit_with_probabilities<L: Learner<Model = M>>(
         learner: &L,
         train: &View<'_>,
         folds: usize,
@@ -136,8 +136,9 @@ impl<M: Model> CalibratedModel<M> {
         };
         let (classes, predictions) =
             (PresentClasses::required(train)?, inner.predict(learner, seed)?);
-        let map =
-            |&class: &u32| Map::fit(method, Scored::of_class(&inner.tested, &predictions, class)?);
+        let map = |&class: &u32| {
+            Map::fit(method, BinaryScores::of_class(&inner.tested, &predictions, class)?)
+        };
         let maps = classes.against_rest().iter().map(map).collect::<Result<_>>()?;
         Ok(Self { scale: Scale::Mapped { classes, maps }, ..self })
     }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use xigua_core::{Error, Result};
 use xigua_linalg::{dot, ln, sigmoid};
 
-use super::Scored;
+use super::BinaryScores;
 use crate::weights::weight_of_sides;
 
 const MOST_STEPS: usize = 100;
@@ -35,22 +35,24 @@ impl Platt {
     /// # Errors
     /// Unless each row has a finite score and a valid weight, and some row has weight.
     pub fn fit(truth: &[bool], scores: &[f64], weights: Option<&[f64]>) -> Result<Self> {
-        Ok(Self::with_loss(&Scored::new(truth, scores, weights)?).0)
+        Ok(Self::with_loss(&BinaryScores::new(truth, scores, weights)?).0)
     }
 
     /// The fit, and its mean loss.
-    pub(super) fn with_loss(rows: &Scored) -> (Self, f64) {
+    pub(super) fn with_loss(rows: &BinaryScores) -> (Self, f64) {
         let (low, high) = rows
             .scores
             .iter()
             .fold((f64::MAX, f64::MIN), |(low, high), &score| (low.min(score), high.max(score)));
-        let (middle, reach) = (low.midpoint(high), high / 2.0 - low / 2.0);
+        let (middle, half_range) = (low.midpoint(high), high / 2.0 - low / 2.0);
         // Scores that differ only by rounding say nothing.
-        let varies = reach > (1e-14 * middle.abs()).max(1e-300);
-        let scale = if varies { 1.0 / reach } else { 0.0 };
-        let problem =
-            Problem::new(rows, rows.scores.iter().map(|score| (score - middle) * scale).collect());
-        let ([slope, intercept], loss) = problem.minimise();
+        let varies = half_range > (1e-14 * middle.abs()).max(1e-300);
+        let scale = if varies { 1.0 / half_range } else { 0.0 };
+        let objective = SigmoidObjective::new(
+            rows,
+            rows.scores.iter().map(|score| (score - middle) * scale).collect(),
+        );
+        let ([slope, intercept], loss) = objective.minimise();
         (Self { slope: slope * scale, intercept: intercept - slope * scale * middle }, loss)
     }
 
@@ -68,22 +70,22 @@ impl Platt {
 }
 
 /// Scores from -1 to 1, their smoothed targets, and weights that sum to 1.
-struct Problem {
+struct SigmoidObjective {
     scores: Vec<f64>,
     targets: Vec<f64>,
     weights: Vec<f64>,
 }
 
 /// The loss at some slope and intercept, the Newton step from there, and the fall that it promises.
-struct Point {
+struct Iterate {
     at: [f64; 2],
     loss: f64,
     step: [f64; 2],
     promise: f64,
 }
 
-impl Problem {
-    fn new(rows: &Scored, scores: Vec<f64>) -> Self {
+impl SigmoidObjective {
+    fn new(rows: &BinaryScores, scores: Vec<f64>) -> Self {
         let [others, positive] = weight_of_sides(&rows.truth, &rows.weights);
         let targets = [1.0 / (others + 2.0), (positive + 1.0) / (positive + 2.0)];
         Self {
@@ -117,7 +119,7 @@ impl Problem {
         (best.at, best.loss)
     }
 
-    fn point(&self, at: [f64; 2]) -> Point {
+    fn point(&self, at: [f64; 2]) -> Iterate {
         let log_odds: Vec<f64> = self.scores.iter().map(|score| at[0] * score + at[1]).collect();
         // The likelier side's probability, whose logarithm is always accurate.
         let mut likelier: Vec<f64> = log_odds.iter().map(|odds| odds.abs()).collect();
@@ -138,6 +140,6 @@ impl Problem {
         let (h00, h11) = (h00 + 1e-14, h11 + 1e-14);
         let determinant = h00 * h11 - h01 * h01;
         let step = [(h01 * g1 - h11 * g0) / determinant, (h01 * g0 - h00 * g1) / determinant];
-        Point { at, loss, step, promise: -(g0 * step[0] + g1 * step[1]) }
+        Iterate { at, loss, step, promise: -(g0 * step[0] + g1 * step[1]) }
     }
 }

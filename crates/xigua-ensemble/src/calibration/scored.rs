@@ -5,13 +5,13 @@ use xigua_core::{Error, Predictions, Result, View};
 use crate::weights::as_copies;
 
 /// One or more rows, with finite scores and positive weights that count as copies.
-pub(super) struct Scored {
+pub(super) struct BinaryScores {
     pub(super) truth: Vec<bool>,
     pub(super) scores: Vec<f64>,
     pub(super) weights: Vec<f64>,
 }
 
-impl Scored {
+impl BinaryScores {
     pub(super) fn new(truth: &[bool], scores: &[f64], weights: Option<&[f64]>) -> Result<Self> {
         let rows = truth.len();
         let complete =
@@ -40,12 +40,12 @@ impl Scored {
     pub(super) fn by_score(&self) -> Vec<(f64, [f64; 2])> {
         let mut order: Vec<usize> = (0..self.scores.len()).collect();
         order.sort_by(|&a, &b| self.scores[a].total_cmp(&self.scores[b]));
-        let tally = |rows: &[usize]| {
+        let totals = |rows: &[usize]| {
             let mut weights = [0.0; 2];
             rows.iter().for_each(|&row| weights[usize::from(self.truth[row])] += self.weights[row]);
             (self.scores[rows[0]], weights)
         };
-        order.chunk_by(|&a, &b| self.scores[a] == self.scores[b]).map(tally).collect()
+        order.chunk_by(|&a, &b| self.scores[a] == self.scores[b]).map(totals).collect()
     }
 }
 

@@ -3,7 +3,7 @@
 use xigua_core::Classes;
 use xigua_metrics::{Costs, Metric};
 
-use super::Scored;
+use super::BinaryScores;
 
 /// Every probability exceeds this.
 pub(super) const BELOW_ALL: f64 = -1.0;
@@ -11,7 +11,7 @@ pub(super) const BELOW_ALL: f64 = -1.0;
 /// The threshold on the positive class's probability that scores best on `rows`; of equally good
 /// ones, the nearest to 1/2. `None` if the metric is undefined at all of them.
 pub(super) fn best_threshold(
-    rows: &Scored,
+    rows: &BinaryScores,
     classes: &Classes,
     metric: Metric,
     costs: Option<&Costs>,

@@ -9,7 +9,7 @@ use xigua_metrics::{Costs, Metric};
 use xigua_trees::DecisionTree;
 
 use super::sweep::{BELOW_ALL, best_threshold};
-use super::{CalibratedModel, Scored, of_class};
+use super::{BinaryScores, CalibratedModel, of_class};
 use crate::checks::check_folds;
 use crate::members::answer;
 use crate::out_of_fold::{DEFAULT_FOLDS, OutOfFold};
@@ -107,7 +107,7 @@ impl<L: Learner> Thresholded<L> {
     ) -> Result<Option<f64>> {
         let Some(inner) = OutOfFold::new(train, self.folds, seed)? else { return Ok(None) };
         let predictions = inner.predict(&self.base, seed)?;
-        let rows = Scored::of_class(&inner.tested, &predictions, classes.positive() as u32)?;
+        let rows = BinaryScores::of_class(&inner.tested, &predictions, classes.positive() as u32)?;
         // Rows of one class would put the threshold at one end, whatever the model says.
         let has_both = rows.truth.contains(&true) && rows.truth.contains(&false);
         Ok(has_both.then(|| best_threshold(&rows, classes, metric, self.costs.as_ref())).flatten())
@@ -130,7 +130,7 @@ impl<L: Learner> Learner for Thresholded<L> {
         }
         let base = match decision {
             Decision::LeastCost(_) => {
-                CalibratedModel::if_need_be(&self.base, train, self.folds, seed)?
+                CalibratedModel::fit_with_probabilities(&self.base, train, self.folds, seed)?
             }
             _ => CalibratedModel::unchanged(self.base.fit(train, seed)?),
         };

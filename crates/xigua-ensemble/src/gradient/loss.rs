@@ -27,7 +27,7 @@ impl Loss {
     }
 
     /// Turns summed scores into means or probabilities. Softmax has `outputs` scores for each row.
-    pub(super) fn respond(self, scores: &mut [f64], outputs: usize) {
+    pub(super) fn inverse_link(self, scores: &mut [f64], outputs: usize) {
         match self {
             Self::Squared | Self::Absolute | Self::Huber => {}
             Self::Poisson => {

@@ -1,23 +1,23 @@
 //! Gradient boosting of trees.
 
+mod booster;
+mod early_stopping;
 mod loss;
 mod model;
 mod objective;
-mod rounds;
-mod validation;
 
 use serde::{Deserialize, Serialize};
 use xigua_core::{Error, Importance, Learner, Result, Seed, Task, View};
 use xigua_split::inner_hold_out;
 use xigua_trees::{NewtonTable, Trees};
 
+use self::booster::Booster;
+use self::early_stopping::EarlyStopping;
 pub use self::loss::Loss;
 pub(crate) use self::loss::softmax;
 use self::model::Ending;
 pub use self::model::GradientBoostingModel;
 use self::objective::Objective;
-use self::rounds::Rounds;
-use self::validation::Validation;
 use crate::checks::{check_members, check_not_negative, check_positive};
 use crate::present::PresentClasses;
 use crate::weights::as_copies;
@@ -169,11 +169,13 @@ impl Learner for GradientBoosting {
         let objective = objective_on(&train)?;
         let start = objective.start();
         let mut validation = held_back
-            .map(|view| Ok::<_, Error>(Validation::new(view.clone(), objective_on(&view)?, &start)))
+            .map(|view| {
+                Ok::<_, Error>(EarlyStopping::new(view.clone(), objective_on(&view)?, &start))
+            })
             .transpose()?;
 
         let table = NewtonTable::new(&train);
-        let mut rounds = Rounds::new(self, &train, &table, &objective, &start);
+        let mut booster = Booster::new(self, &train, &table, &objective, &start);
         let mut grown = Vec::new();
         let mut ending = if self.early_stopping.is_some() && validation.is_none() {
             Ending::TooFewRowsToStop
@@ -182,7 +184,7 @@ impl Learner for GradientBoosting {
         };
         for round in 0..if class_count == Some(1) { 0 } else { self.rounds } {
             train.check_cancelled()?;
-            let trees = rounds.next(seed.nth(round));
+            let trees = booster.next(seed.nth(round));
             let idle = validation
                 .as_mut()
                 .map(|validation| validation.add(trees.iter().map(|(tree, _)| tree)))

@@ -41,8 +41,8 @@ impl GradientBoostingModel {
         &self.trees
     }
 
-    fn respond(&self, mut scores: Vec<f64>) -> Predictions {
-        self.loss.respond(&mut scores, self.start.len());
+    fn predictions(&self, mut scores: Vec<f64>) -> Predictions {
+        self.loss.inverse_link(&mut scores, self.start.len());
         if self.loss == Loss::Logistic {
             scores = scores
                 .into_iter()
@@ -67,7 +67,7 @@ impl Staged for GradientBoostingModel {
         let mut scores = self.start.repeat(rows.len());
         staged::in_order(self, stages, |rounds| {
             self.trees.add_to(&mut scores, rows, rounds.start * outputs..rounds.end * outputs)?;
-            Ok(self.respond(scores.clone()))
+            Ok(self.predictions(scores.clone()))
         })
     }
 }

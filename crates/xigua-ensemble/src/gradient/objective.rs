@@ -180,7 +180,7 @@ impl Objective {
                         .for_each(|(score, total)| *score -= total);
                     exp(gradients);
                 } else {
-                    self.loss.respond(gradients, 1);
+                    self.loss.inverse_link(gradients, 1);
                 }
                 let (targets, class, guard) =
                     (&self.targets[rows.clone()], output as f64, POISSON_STEP.exp());

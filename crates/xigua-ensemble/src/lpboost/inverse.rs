@@ -3,9 +3,9 @@
 use xigua_linalg::{add_scaled, dot};
 
 /// It has a row for each column of the basis, and a column for each equation.
-pub(super) struct Inverse(Vec<Vec<f64>>);
+pub(super) struct BasisInverse(Vec<Vec<f64>>);
 
-impl Inverse {
+impl BasisInverse {
     pub(super) fn from_rows(rows: Vec<Vec<f64>>) -> Self {
         Self(rows)
     }

@@ -1,10 +1,10 @@
 //! LPBoost over any learner.
 
-mod generation;
+mod column_generation;
 mod inverse;
 mod margin;
+mod margin_matrix;
 mod model;
-mod signs;
 mod simplex;
 
 use std::collections::HashMap;
@@ -13,10 +13,10 @@ use serde::{Deserialize, Serialize};
 use xigua_core::{Cells, Classes, Error, Learner, Result, Seed, Target, Truth, View};
 use xigua_trees::{Criterion, DecisionTree};
 
-use self::generation::Generation;
+use self::column_generation::ColumnGeneration;
 pub use self::model::{LpBoostModel, LpBoostRound, LpBoostVote};
 use crate::checks::{check_members, check_positive};
-use crate::members::side_by_side;
+use crate::members::in_parallel;
 use crate::present::PresentClasses;
 
 /// Finds the vote with the largest soft margin, by linear programming (Demiriz, Bennett and
@@ -94,13 +94,13 @@ impl<L: Learner> Learner for LpBoost<L> {
         let in_range = (1e-7..=1.0).contains(&self.tolerance);
         Error::check_setting("tolerance", self.tolerance, in_range, "from 1e-7 to 1")?;
         let classes = PresentClasses::required(train)?;
-        let train = without_copies(train)?;
+        let train = merge_duplicates(train)?;
         let voted = classes.against_rest();
-        let votes = side_by_side(voted.len(), |vote| {
+        let votes = in_parallel(voted.len(), |vote| {
             let class = voted[vote];
             let data =
                 train.dataset().with_target(against_rest(train.dataset().target(), class)?)?;
-            Generation::new(self, &train.on(&data)?)?.run(seed.nth(class as usize))
+            ColumnGeneration::new(self, &train.on(&data)?)?.run(seed.nth(class as usize))
         })?;
         Ok(LpBoostModel { classes, votes })
     }
@@ -121,7 +121,7 @@ fn against_rest(target: &Target, class: u32) -> Result<Target> {
 
 /// Gives the first of identical rows the weight of all. The programme has many optima, and this
 /// makes k copies reach the same one as weight k.
-fn without_copies<'a>(train: &View<'a>) -> Result<View<'a>> {
+fn merge_duplicates<'a>(train: &View<'a>) -> Result<View<'a>> {
     let (labels, row_weights) = (train.target_labels()?.0, train.weights_or_ones());
     let mut weights = vec![0.0; train.len()];
     let mut first_of = HashMap::with_capacity(train.len());

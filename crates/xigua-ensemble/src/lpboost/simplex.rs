@@ -15,8 +15,8 @@ use std::collections::BinaryHeap;
 use xigua_core::{Error, Result, Seed};
 use xigua_linalg::dot;
 
-use super::inverse::Inverse;
-use super::signs::Signs;
+use super::inverse::BasisInverse;
+use super::margin_matrix::MarginMatrix;
 
 /// How far a weight or an edge may be past its bound.
 pub(super) const FEASIBLE: f64 = 1e-11;
@@ -45,7 +45,7 @@ pub(super) struct Optimum {
     pub(super) votes: Vec<(usize, f64)>,
 }
 
-/// A row of the programme: line 0 of the signs for Σ d = 1, or else a member's line.
+/// A row of the programme: line 0 of the matrix for Σ d = 1, or else a member's line.
 struct Equation {
     line: usize,
     idle: usize,
@@ -54,12 +54,12 @@ struct Equation {
 /// The programme and its last basis. Its variables are the rows' weights, then β, and then a slack
 /// for each equation.
 pub(super) struct Simplex {
-    signs: Signs,
+    matrix: MarginMatrix,
     equations: Vec<Equation>,
     /// The variable of each row of the inverse. The first is always β.
     basis: Vec<usize>,
     values: Vec<f64>,
-    inverse: Inverse,
+    inverse: BasisInverse,
     steps: usize,
     costs: Vec<f64>,
     caps: Vec<f64>,
@@ -75,11 +75,11 @@ impl Simplex {
         let mut sides = vec![AT_ZERO; rows];
         sides.extend([BASIC, BASIC, AT_ZERO]);
         Self {
-            signs: Signs::new(vec![vec![1; rows], right]),
+            matrix: MarginMatrix::new(vec![vec![1; rows], right]),
             equations: vec![Equation { line: 0, idle: 0 }, Equation { line: 1, idle: 0 }],
             basis: vec![rows, rows + 1],
             values: Vec::new(),
-            inverse: Inverse::from_rows(vec![vec![0.0, -1.0], vec![1.0, 0.0]]),
+            inverse: BasisInverse::from_rows(vec![vec![0.0, -1.0], vec![1.0, 0.0]]),
             steps: 0,
             costs: (0..rows).map(|_| PERTURBATION * rng.unit()).chain([1.0]).collect(),
             caps: Vec::new(),
@@ -90,13 +90,13 @@ impl Simplex {
 
     /// Adds a member for the next solution.
     pub(super) fn add(&mut self, right: Vec<i8>) {
-        let line = self.signs.push(right);
+        let line = self.matrix.push(right);
         self.add_equation(line);
     }
 
     /// Each row's margin under these votes.
     pub(super) fn margins(&self, votes: &[(usize, f64)]) -> Vec<f64> {
-        self.signs.combination(votes.iter().map(|&(member, weight)| (member + 1, weight)))
+        self.matrix.combination(votes.iter().map(|&(member, weight)| (member + 1, weight)))
     }
 
     /// Solves for these `caps`, which sum to 1 or more, from the last basis.
@@ -105,7 +105,8 @@ impl Simplex {
         for _ in 0..MOST_STEPS / FRESH_STEPS {
             if self.steps >= FRESH_STEPS {
                 let columns = self.basis.iter().map(|&variable| self.column(variable)).collect();
-                (self.inverse, self.steps) = (Inverse::of_columns(columns).ok_or_else(stuck)?, 0);
+                (self.inverse, self.steps) =
+                    (BasisInverse::of_columns(columns).ok_or_else(stuck)?, 0);
             }
             self.restart(caps);
             if !self.step_until_feasible()? {
@@ -126,7 +127,7 @@ impl Simplex {
     }
 
     fn rows(&self) -> usize {
-        self.signs.rows()
+        self.matrix.rows()
     }
 
     fn slack(&self, equation: usize) -> usize {
@@ -135,7 +136,7 @@ impl Simplex {
 
     fn coefficient(&self, line: usize, variable: usize) -> f64 {
         match variable.checked_sub(self.rows()) {
-            None => f64::from(self.signs.line(line)[variable]),
+            None => f64::from(self.matrix.line(line)[variable]),
             Some(0) => -f64::from(line > 0),
             Some(slack) => f64::from(self.equations[slack - 1].line == line),
         }
@@ -148,7 +149,7 @@ impl Simplex {
     /// The sum of the equations' coefficients times `factors`, for every variable.
     fn combination(&self, factors: &[f64]) -> Vec<f64> {
         let lines = self.equations.iter().map(|equation| equation.line);
-        let mut sums = self.signs.combination(lines.zip(factors.iter().copied()));
+        let mut sums = self.matrix.combination(lines.zip(factors.iter().copied()));
         sums.push(-factors[1..].iter().sum::<f64>());
         sums.extend(factors);
         sums
@@ -202,7 +203,7 @@ impl Simplex {
 
         let capped = self.capped_weights();
         let rest = |&Equation { line, .. }: &Equation| {
-            f64::from(line == 0) - Signs::edge(self.signs.line(line), &capped)
+            f64::from(line == 0) - MarginMatrix::edge(self.matrix.line(line), &capped)
         };
         self.values = self.inverse.times(&self.equations.iter().map(rest).collect::<Vec<_>>());
     }
@@ -316,8 +317,10 @@ impl Simplex {
         votes.sort_by_key(|&(member, _)| member);
         let total: f64 = votes.iter().map(|(_, weight)| weight).sum();
         votes.iter_mut().for_each(|(_, weight)| *weight /= total);
-        let edges =
-            self.signs.lines()[1..].iter().map(|line| Signs::edge(line, &weights)).collect();
+        let edges = self.matrix.lines()[1..]
+            .iter()
+            .map(|line| MarginMatrix::edge(line, &weights))
+            .collect();
         Optimum { weights, edges, votes }
     }
 }

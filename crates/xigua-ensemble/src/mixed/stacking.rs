@@ -9,7 +9,7 @@ use xigua_models::{Coefficient, LeastSquares, LeastSquaresModel, Logistic, Logis
 
 use crate::calibration::of_class;
 use crate::checks::check_learners;
-use crate::members::{answer, numbered_notes, side_by_side};
+use crate::members::{answer, in_parallel, numbered_notes};
 use crate::out_of_fold::{DEFAULT_FOLDS, OutOfFold};
 use crate::present::PresentClasses;
 
@@ -69,7 +69,7 @@ impl<L: Learner> Stacking<L> {
             return Ok(Combiner::Mean);
         }
         let predict = |member: usize| inner.predict(&self.learners[member], seed.nth(member));
-        let answers = side_by_side(self.learners.len(), predict)?;
+        let answers = in_parallel(self.learners.len(), predict)?;
         let data = second_level(&inner.tested, &answers)?;
         let (view, seed) = (data.view(), seed.named("combiner"));
         match (&self.combiner, train.task()) {
@@ -91,7 +91,7 @@ impl<L: Learner> Learner for Stacking<L> {
     fn fit(&self, train: &View<'_>, seed: Seed) -> Result<Self::Model> {
         check_learners(&self.learners)?;
         let fit = |member: usize| self.learners[member].fit(train, seed.nth(member));
-        let members = side_by_side(self.learners.len(), fit)?;
+        let members = in_parallel(self.learners.len(), fit)?;
         let combiner = self.fit_combiner(train, seed)?;
         Ok(StackingModel { classes: train.task().class_count(), combiner, members })
     }

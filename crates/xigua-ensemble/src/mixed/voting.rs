@@ -7,7 +7,7 @@ use xigua_core::{
 use xigua_linalg::add_scaled;
 
 use crate::checks::{check_folds, check_learners};
-use crate::members::{mean_importance, numbered_notes, side_by_side};
+use crate::members::{in_parallel, mean_importance, numbered_notes};
 use crate::out_of_fold::DEFAULT_FOLDS;
 use crate::weights::normalised;
 use crate::{CalibratedModel, Vote};
@@ -87,10 +87,12 @@ impl<L: Learner> Learner for Voting<L> {
     fn fit(&self, train: &View<'_>, seed: Seed) -> Result<Self::Model> {
         self.check(train.task())?;
         let shares = self.checked_weights()?;
-        let members = side_by_side(self.learners.len(), |member| {
+        let members = in_parallel(self.learners.len(), |member| {
             let (learner, seed) = (&self.learners[member], seed.nth(member));
             match self.vote {
-                Vote::Probability => CalibratedModel::if_need_be(learner, train, self.folds, seed),
+                Vote::Probability => {
+                    CalibratedModel::fit_with_probabilities(learner, train, self.folds, seed)
+                }
                 Vote::Majority => learner.fit(train, seed).map(CalibratedModel::unchanged),
             }
         })?;

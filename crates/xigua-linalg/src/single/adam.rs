@@ -17,9 +17,9 @@ const NEGLIGIBLE: f32 = 1e-15;
 /// ```
 /// use xigua_linalg::{Adam, Block};
 ///
-/// // The first step moves each weight by the learning rate, whatever the size of its slope.
-/// let (mut weights, mut slopes) = (Block::zeros(1, 2), Block::new(&[0.5, -40.0], 1, 2));
-/// Adam::new(&weights).step(&mut weights, &mut slopes, Adam::rate(0.1, 1), [(0, 0.0)]);
+/// // The first step moves each weight by the learning rate, whatever the size of its gradient.
+/// let (mut weights, mut gradients) = (Block::zeros(1, 2), Block::new(&[0.5, -40.0], 1, 2));
+/// Adam::new(&weights).step(&mut weights, &mut gradients, Adam::rate(0.1, 1), [(0, 0.0)]);
 /// assert!((weights.row(0)[0] + 0.1).abs() < 1e-6 && (weights.row(0)[1] - 0.1).abs() < 1e-6);
 /// ```
 #[derive(Debug)]
@@ -41,28 +41,28 @@ impl Adam {
         (learning_rate * filled(SQUARE_DECAY).sqrt() / filled(MEAN_DECAY)) as f32
     }
 
-    /// Moves some `rows` of `weights` against their `slopes`, which it then clears. Each row comes
-    /// with a penalty: its weights times that are added to its slopes first.
+    /// Moves some `rows` of `weights` against their `gradients`, which it then clears. Each row comes
+    /// with a penalty: its weights times that are added to its gradients first.
     pub fn step(
         &mut self,
         weights: &mut Block,
-        slopes: &mut Block,
+        gradients: &mut Block,
         rate: f32,
         rows: impl IntoIterator<Item = (usize, f32)>,
     ) {
         dispatch!(Level::new(), simd => {
             for (row, penalty) in rows {
                 let state = self.means.lines_mut(row).iter_mut().zip(self.squares.lines_mut(row));
-                let lines = weights.lines_mut(row).iter_mut().zip(slopes.lines_mut(row));
-                for ((weight, slope), (mean, square)) in lines.zip(state) {
+                let lines = weights.lines_mut(row).iter_mut().zip(gradients.lines_mut(row));
+                for ((weight, gradient), (mean, square)) in lines.zip(state) {
                     let current = load(simd, weight);
-                    let whole = flushed(current.mul_add(penalty, load(simd, slope)));
+                    let whole = flushed(current.mul_add(penalty, load(simd, gradient)));
                     let first = load(simd, mean).mul_add(MEAN_DECAY, whole * (1.0 - MEAN_DECAY));
                     let second = load(simd, square)
                         .mul_add(SQUARE_DECAY, whole * whole * (1.0 - SQUARE_DECAY))
                         .max(NEGLIGIBLE * NEGLIGIBLE);
                     *weight = *flushed((first / (second.sqrt() + EPSILON)).mul_add(-rate, current));
-                    (*slope, *mean, *square) = ([0.0; _], *flushed(first), *second);
+                    (*gradient, *mean, *square) = ([0.0; _], *flushed(first), *second);
                 }
             }
         });

@@ -21,7 +21,7 @@ pub(super) struct Solution {
 
 /// The clusters of a tile's rows, and their squared distances from those.
 #[derive(Clone, Debug)]
-struct Members {
+struct Assignments {
     labels: [u32; TILE],
     distances: [f32; TILE],
 }
@@ -77,17 +77,17 @@ impl Sums {
 /// The rows of each cluster.
 struct Partition<'a> {
     points: &'a Points,
-    members: Vec<Members>,
+    assignments: Vec<Assignments>,
     sums: Sums,
 }
 
 impl KMeans {
     /// Improves the `centres` until they settle.
     pub(super) fn improve(&self, points: &Points, mut centres: Vec<f64>) -> Solution {
-        let unplaced = Members { labels: [u32::MAX; TILE], distances: [0.0; TILE] };
-        let members = vec![unplaced; points.tiles.len()];
+        let unplaced = Assignments { labels: [u32::MAX; TILE], distances: [0.0; TILE] };
+        let assignments = vec![unplaced; points.tiles.len()];
         let mut partition =
-            Partition { points, members, sums: Sums::empty(self.clusters, points.width) };
+            Partition { points, assignments, sums: Sums::empty(self.clusters, points.width) };
         let is_light =
             |tile: &Tile| tile.weights[..tile.rows].iter().any(|&weight| weight < LIGHTEST);
         let uneven = points.tiles.iter().any(is_light);
@@ -117,24 +117,26 @@ impl Partition<'_> {
     /// change their cluster are read again, and those are soon few.
     fn reassign(&mut self, centres: &[f64], afresh: bool) {
         let empty = Sums::empty(self.sums.rows.len(), self.points.width);
-        let visit =
-            |gains: &mut Sums, tile: &Tile, distances: &mut Block, members: &mut Members| {
-                distances.column_minima(
-                    &mut members.distances,
-                    &mut members.labels,
-                    |row, before, now| {
-                        gains.moves += usize::from(row < tile.rows);
-                        if !afresh && row < tile.rows {
-                            gains.transfer(before, now, tile, row);
-                        }
-                    },
-                );
-                gains.inertia += tile.weighted_sum(distances, &members.distances);
-                if afresh {
-                    (0..tile.rows).for_each(|row| gains.add(members.labels[row], 1.0, tile, row));
-                }
-            };
-        let gains = self.points.scan(centres, &mut self.members, &empty, visit);
+        let visit = |gains: &mut Sums,
+                     tile: &Tile,
+                     distances: &mut Block,
+                     assignments: &mut Assignments| {
+            distances.column_minima(
+                &mut assignments.distances,
+                &mut assignments.labels,
+                |row, before, now| {
+                    gains.moves += usize::from(row < tile.rows);
+                    if !afresh && row < tile.rows {
+                        gains.transfer(before, now, tile, row);
+                    }
+                },
+            );
+            gains.inertia += tile.weighted_sum(distances, &assignments.distances);
+            if afresh {
+                (0..tile.rows).for_each(|row| gains.add(assignments.labels[row], 1.0, tile, row));
+            }
+        };
+        let gains = self.points.scan(centres, &mut self.assignments, &empty, visit);
         if afresh {
             self.sums = empty;
         }
@@ -154,8 +156,9 @@ impl Partition<'_> {
             self.sums.weights[cluster] = 0.0;
             self.sums.cells[cluster * width..][..width].fill(0.0);
             let Some(row) = self.farthest_row() else { continue };
-            let (tile, members) = (&self.points.tiles[row / TILE], &mut self.members[row / TILE]);
-            let before = std::mem::replace(&mut members.labels[row % TILE], cluster as u32);
+            let (tile, assignments) =
+                (&self.points.tiles[row / TILE], &mut self.assignments[row / TILE]);
+            let before = std::mem::replace(&mut assignments.labels[row % TILE], cluster as u32);
             self.sums.transfer(before, cluster as u32, tile, row % TILE);
             moved = true;
         }
@@ -163,8 +166,10 @@ impl Partition<'_> {
     }
 
     fn farthest_row(&self) -> Option<usize> {
-        let rows =
-            self.members.iter().flat_map(|members| members.labels.iter().zip(&members.distances));
+        let rows = self
+            .assignments
+            .iter()
+            .flat_map(|assignments| assignments.labels.iter().zip(&assignments.distances));
         let mut farthest = (None, 0.0);
         for (row, (&label, &distance)) in rows.take(self.points.rows).enumerate() {
             if distance > farthest.1 && self.sums.rows[label as usize] > 1.0 {

@@ -142,13 +142,13 @@ impl Points {
         empty: &T,
         visit: impl Fn(&mut T, &Tile, &mut Block, &mut S) + Sync,
     ) -> Vec<T> {
-        let ruler = Ruler::new(centres, self.numbers, self.width);
-        let work = self.rows * ruler.numbers.rows() * (4 + self.numbers + 16 * self.categories);
+        let kernel = DistanceKernel::new(centres, self.numbers, self.width);
+        let work = self.rows * kernel.numbers.rows() * (4 + self.numbers + 16 * self.categories);
         let parts = 1 << (work / (WORK + 64 * centres.len())).clamp(1, MOST_PARTS).ilog2();
         let run = |(tiles, states): (&[Tile], &mut [S])| {
             let (mut total, mut distances) = (empty.clone(), Block::default());
             for (index, (tile, state)) in tiles.iter().zip(states).enumerate() {
-                ruler.measure(tile, tiles.get(index + 1).unwrap_or(tile), &mut distances);
+                kernel.measure(tile, tiles.get(index + 1).unwrap_or(tile), &mut distances);
                 visit(&mut total, tile, &mut distances, state);
             }
             total
@@ -162,14 +162,14 @@ impl Points {
 }
 
 /// Centres in the form that measures tiles.
-struct Ruler {
+struct DistanceKernel {
     numbers: Block,
     /// For each centre, its squared length over all the levels, and what a 1 in each slot adds to
     /// that. Empty without categories.
     levels: Vec<(f32, Vec<f32>)>,
 }
 
-impl Ruler {
+impl DistanceKernel {
     fn new(centres: &[f64], count: usize, width: usize) -> Self {
         let (mut numbers, mut levels) = (Block::zeros(centres.len() / width, count), Vec::new());
         for (row, centre) in centres.chunks_exact(width).enumerate() {

@@ -12,7 +12,7 @@ use xigua_core::{Cells, Error, Kind, Result, Rows, Schema, View};
 use xigua_linalg::Panel;
 
 pub(crate) use self::category::{Category, Slots};
-pub(crate) use self::number::{Number, Spread, Survey, narrowed};
+pub(crate) use self::number::{ColumnScanner, ColumnStats, Number, narrowed};
 pub(crate) use self::reader::Reader;
 pub(crate) use self::tile::Tile;
 use crate::parts::in_parts;
@@ -76,13 +76,14 @@ impl Encoder {
     }
 
     pub(crate) fn learn(train: &View<'_>, centred: bool) -> Result<Self> {
-        let numbers = survey(train, centred)?.into_iter().map(|(number, _)| number).collect();
+        let numbers =
+            learn_numbers(train, centred)?.into_iter().map(|(number, _)| number).collect();
         Ok(Self { centred, numbers, categories: Category::all(train) })
     }
 
     /// An encoding that gives the same linear models, but keeps mostly constant columns mostly 0.
     pub(crate) fn learn_sparse(train: &View<'_>, centred: bool) -> Result<(Self, Sparse)> {
-        let mut all = survey(train, centred)?;
+        let mut all = learn_numbers(train, centred)?;
         let is_sparse = |column: &mut (Number, f64)| centred && column.1 <= MOST_DENSITY;
         let enough =
             all.iter_mut().map(is_sparse).filter(|&sparse| sparse).count() >= FEWEST_SPARSE;
@@ -157,13 +158,13 @@ impl Encoder {
 }
 
 /// The encoding and the density of each column of numbers that has an effect.
-fn survey(train: &View<'_>, centred: bool) -> Result<Vec<(Number, f64)>> {
-    let (columns, survey) = (train.columns(), Survey::new(train));
+fn learn_numbers(train: &View<'_>, centred: bool) -> Result<Vec<(Number, f64)>> {
+    let (columns, scanner) = (train.columns(), ColumnScanner::new(train));
     let learn = |&index: &usize| {
         let column = &train.table().columns()[index];
         let Cells::Numbers(cells) = column.cells() else { return None };
-        let encode = |(spread, density)| Some((Number::new(index, spread, centred)?, density));
-        survey.spread(column.name(), cells).map(encode).transpose()
+        let encode = |(stats, density)| Some((Number::new(index, stats, centred)?, density));
+        scanner.stats(column.name(), cells).map(encode).transpose()
     };
     let parts = in_parts(columns.len(), columns.len() * train.len(), |part| {
         columns[part].iter().filter_map(learn).collect::<Vec<_>>()

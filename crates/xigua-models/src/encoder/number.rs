@@ -8,7 +8,7 @@ use xigua_linalg::{Affine, Panel, Picks, PowerSums};
 
 /// The mean and deviation of a column whose missing cells take the mean.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Spread {
+pub(crate) struct ColumnStats {
     /// A number near the mean. The mean itself would round away the digits of a column like
     /// 2^40 + x.
     pub(crate) origin: f64,
@@ -18,45 +18,45 @@ pub(crate) struct Spread {
     pub(crate) deviation: f64,
 }
 
-/// Finds the spreads of columns over a view's weighted rows.
+/// Finds the means and deviations of columns over a view's weighted rows.
 #[derive(Debug)]
-pub(crate) struct Survey<'a> {
+pub(crate) struct ColumnScanner<'a> {
     ids: &'a [u32],
     picks: Vec<Picks<'a>>,
     weights: Cow<'a, [f64]>,
     total: f64,
 }
 
-impl<'a> Survey<'a> {
+impl<'a> ColumnScanner<'a> {
     pub(crate) fn new(view: &'a View<'_>) -> Self {
         let (ids, weights) = (view.ids(), view.weights_or_ones());
         let picks = ids.chunks(Panel::ROWS).map(Picks::new).collect();
         Self { ids, picks, total: weights.iter().sum(), weights }
     }
 
-    /// The spread of the column called `name`, and the fraction of its cells that are not its origin.
-    pub(crate) fn spread(&self, name: &str, cells: &[f64]) -> Result<(Spread, f64)> {
-        let origin = Spread::origin(cells, self.ids.iter().copied()).unwrap_or(0.0);
-        let (mut spread, PowerSums { largest, nonzero, .. }) = self.measure(cells, origin, 1.0);
+    /// The statistics of the column called `name`, and the fraction of its cells off its origin.
+    pub(crate) fn stats(&self, name: &str, cells: &[f64]) -> Result<(ColumnStats, f64)> {
+        let origin = ColumnStats::origin(cells, self.ids.iter().copied()).unwrap_or(0.0);
+        let (mut stats, PowerSums { largest, nonzero, .. }) = self.measure(cells, origin, 1.0);
         if largest == 0.0 {
-            return Ok((Spread { origin, ..Spread::default() }, 1.0));
+            return Ok((ColumnStats { origin, ..ColumnStats::default() }, 1.0));
         }
         let mut density = nonzero / self.ids.len() as f64;
         // Squares that left the range, or were taken far from the mean, are taken again.
         if !(1e-100..1e100).contains(&largest) {
-            spread = self.measure(cells, origin, largest).0;
+            stats = self.measure(cells, origin, largest).0;
         }
-        if spread.deviation.is_nan() || spread.offset.abs() > 30.0 * spread.deviation {
-            (spread, density) = (self.measure(cells, spread.mean(), largest).0, 1.0);
+        if stats.deviation.is_nan() || stats.offset.abs() > 30.0 * stats.deviation {
+            (stats, density) = (self.measure(cells, stats.mean(), largest).0, 1.0);
         }
-        if !(spread.deviation.is_normal() && spread.offset.is_finite()) {
+        if !(stats.deviation.is_normal() && stats.offset.is_finite()) {
             let problem = "has numbers or weights too extreme to standardise: rescale them";
             return Err(Error::column(name, problem));
         }
-        Ok((spread, density))
+        Ok((stats, density))
     }
 
-    fn measure(&self, cells: &[f64], origin: f64, unit: f64) -> (Spread, PowerSums) {
+    fn measure(&self, cells: &[f64], origin: f64, unit: f64) -> (ColumnStats, PowerSums) {
         let affine = Affine { origin, factor: unit.recip(), shift: 0.0, blank: f64::NAN };
         let (mut sums, mut buffer) = (PowerSums::default(), [0.0; Panel::ROWS]);
         for (picks, weights) in self.picks.iter().zip(self.weights.chunks(Panel::ROWS)) {
@@ -65,11 +65,11 @@ impl<'a> Survey<'a> {
         }
         let mean = sums.sum / sums.weight;
         let deviation = unit * ((sums.squares - mean * sums.sum) / self.total).sqrt();
-        (Spread { origin, offset: mean * unit, deviation }, sums)
+        (ColumnStats { origin, offset: mean * unit, deviation }, sums)
     }
 }
 
-impl Spread {
+impl ColumnStats {
     /// The middle one of the first three numbers at `ids`: a cell, and seldom an outlier.
     pub(crate) fn origin(cells: &[f64], ids: impl Iterator<Item = u32>) -> Option<f64> {
         let mut present = ids.map(|id| cells[id as usize]).filter(|cell| !cell.is_nan());
@@ -97,12 +97,12 @@ pub(crate) struct Number {
 
 impl Number {
     /// `None` if the column would encode as all zeros.
-    pub(crate) fn new(column: usize, spread: Spread, centred: bool) -> Option<Self> {
-        let varies = spread.deviation > 0.0;
-        let factor = if varies { spread.deviation.recip() } else { 1.0 };
+    pub(crate) fn new(column: usize, stats: ColumnStats, centred: bool) -> Option<Self> {
+        let varies = stats.deviation > 0.0;
+        let factor = if varies { stats.deviation.recip() } else { 1.0 };
         let (origin, shift, blank) = match centred {
-            true => (spread.origin, -spread.offset * factor, 0.0),
-            false => (0.0, 0.0, spread.mean() * factor),
+            true => (stats.origin, -stats.offset * factor, 0.0),
+            false => (0.0, 0.0, stats.mean() * factor),
         };
         (varies || blank != 0.0).then_some(Self { column, origin, factor, shift, blank })
     }

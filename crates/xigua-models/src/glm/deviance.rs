@@ -27,7 +27,7 @@ pub(crate) struct Deviance {
 
 /// How well some scores fit.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Misfit {
+pub(super) struct GoodnessOfFit {
     pub(super) deviance: f64,
     /// The summed squared residuals, each over its variance.
     pub(super) pearson: f64,
@@ -70,19 +70,20 @@ impl Deviance {
         Self::new(train, Family::Gaussian, Link::Identity, targets, Vec::new())
     }
 
-    /// The misfit of the training rows' `scores`, to which the offsets are still to be added.
-    pub(super) fn misfit(&self, scores: &[f64]) -> Misfit {
-        let (mut misfit, mut rows) = (Misfit::default(), Scored::default());
+    /// The fit of the training rows' `scores`, to which the offsets are still to be added.
+    pub(super) fn goodness_of_fit(&self, scores: &[f64]) -> GoodnessOfFit {
+        let (mut goodness, mut rows) = (GoodnessOfFit::default(), Scored::default());
         for (index, scores) in scores.chunks(Panel::ROWS).enumerate() {
             rows.scores.reshape(scores.len(), 1);
             rows.scores.column_mut(0).copy_from_slice(scores);
-            misfit.deviance += 2.0 * self.evaluate(index * Panel::ROWS, &mut rows);
-            let derivatives = rows.slopes.column(0).iter().zip(rows.curvatures.column(0));
+            goodness.deviance += 2.0 * self.evaluate(index * Panel::ROWS, &mut rows);
+            let derivatives = rows.gradients.column(0).iter().zip(rows.curvatures.column(0));
             let informative = derivatives.filter(|(_, curvature)| **curvature > 0.0);
-            misfit.pearson +=
-                informative.map(|(slope, curvature)| slope / curvature * slope).sum::<f64>();
+            goodness.pearson += informative
+                .map(|(gradient, curvature)| gradient / curvature * gradient)
+                .sum::<f64>();
         }
-        misfit
+        goodness
     }
 
     /// The loss of any family and link, by way of the means.
@@ -123,11 +124,11 @@ impl Deviance {
             }
         }
         self.link.to_rates(scores, means);
-        let (slopes, curvatures) = (rows.slopes.column_mut(0), rows.curvatures.column_mut(0));
+        let (gradients, curvatures) = (rows.gradients.column_mut(0), rows.curvatures.column_mut(0));
         fill(spare, means, rests, |mean, rest| self.family.variance(mean, rest).max(TINY));
         for row in 0..count {
             let pull = weights[row] * scores[row] / spare[row];
-            (slopes[row], curvatures[row]) =
+            (gradients[row], curvatures[row]) =
                 (pull * (means[row] - targets[row]), pull * scores[row]);
         }
         dot(halves, weights)
@@ -216,15 +217,15 @@ impl Loss for Deviance {
             .zip(offsets)
             .for_each(|(score, offset)| *score += offset);
         if self.link == Link::Logit {
-            let Scored { scores, slopes, curvatures, .. } = rows;
+            let Scored { scores, gradients, curvatures, .. } = rows;
             let entropy = |y: f64| {
                 if y > 0.0 && y < 1.0 { -y * y.ln() - (1.0 - y) * (-y).ln_1p() } else { 0.0 }
             };
             let perfect: f64 =
                 targets.iter().zip(weights).map(|(&y, weight)| weight * entropy(y)).sum();
-            return logistic_loss(scores, targets, weights, slopes, curvatures) - perfect;
+            return logistic_loss(scores, targets, weights, gradients, curvatures) - perfect;
         }
-        rows.slopes.reshape(count, 1);
+        rows.gradients.reshape(count, 1);
         rows.curvatures.reshape(count, 1);
         vectorised(
             #[inline(always)]

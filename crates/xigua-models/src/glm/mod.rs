@@ -147,21 +147,21 @@ impl Glm {
         if purpose == Purpose::Predictions {
             return Ok(model(linear, f64::NAN, None, convergence));
         }
-        let misfit = loss.misfit(&linear.scores(&train.rows())?);
+        let goodness = loss.goodness_of_fit(&linear.scores(&train.rows())?);
         let dispersion = match family {
             Family::Binomial | Family::Poisson => Some(1.0),
             Family::Gaussian | Family::Gamma => {
-                linear.dispersion(misfit.pearson, loss.observed().weight)
+                linear.dispersion(goodness.pearson, loss.observed().weight)
             }
         };
         if let Some((information, dispersion)) = information.zip(dispersion) {
             linear.set_errors(&information, dispersion);
         }
-        if !misfit.deviance.is_finite() {
+        if !goodness.deviance.is_finite() {
             let problem = format!("the {link} link leads outside the {family} family: use another");
             return Err(Error::Fit(problem));
         }
-        Ok(model(linear, misfit.deviance.max(0.0), dispersion, convergence))
+        Ok(model(linear, goodness.deviance.max(0.0), dispersion, convergence))
     }
 }
 

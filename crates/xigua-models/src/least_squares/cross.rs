@@ -6,9 +6,9 @@ use rayon::prelude::*;
 use xigua_core::{Cells, FitNote, Folds, View};
 use xigua_linalg::{ChosenMaps, Panel};
 
-use super::deal::Deal;
+use super::assignment::FoldAssignment;
 use super::moments::Moments;
-use super::normal::Normal;
+use super::normal::NormalEquations;
 use super::variables::Variables;
 use super::{by_fold, leave_one_out};
 
@@ -25,13 +25,13 @@ const STRETCH_CELLS: usize = 50_000;
 
 /// What cross-validation found for one penalty.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Path {
+pub(super) struct PenaltyPredictions {
     pub(super) values: Vec<f64>,
     pub(super) declined: Vec<usize>,
     pub(super) notes: Vec<(usize, FitNote)>,
 }
 
-impl Path {
+impl PenaltyPredictions {
     /// Records a fold's outcome: its note if it has a model.
     pub(super) fn record(&mut self, fold: usize, outcome: Option<Option<FitNote>>) {
         match outcome {
@@ -46,14 +46,14 @@ pub(super) fn predict(
     target: &[f64],
     penalties: &[f64],
     intercept: bool,
-) -> Option<Vec<Path>> {
+) -> Option<Vec<PenaltyPredictions>> {
     let (view, slots) = (folds.view(), declared_slots(folds.view()));
     if slots > MOST_FACTORED || is_wide(slots, view.len()) {
         return None;
     }
     let mut variables = Variables::new(view, target).ok()?;
     variables.width = slots;
-    let job = Job { folds, variables: &variables, intercept };
+    let job = CrossValidation { folds, variables: &variables, intercept };
     if folds.count() == view.len() && variables.gaps.iter().all(Option::is_none) {
         let (mut unpenalised, mut others) = (None, None);
         let positive: Vec<f64> = penalties.iter().copied().filter(|&l2| l2 > 0.0).collect();
@@ -78,14 +78,14 @@ fn declared_slots(view: &View<'_>) -> usize {
     1 + view.columns().iter().map(slots).sum::<usize>()
 }
 
-struct Job<'a> {
+struct CrossValidation<'a> {
     folds: &'a Folds<'a>,
     variables: &'a Variables<'a>,
     intercept: bool,
 }
 
-impl Job<'_> {
-    fn run(&self, penalties: &[f64]) -> Vec<Path> {
+impl CrossValidation<'_> {
+    fn run(&self, penalties: &[f64]) -> Vec<PenaltyPredictions> {
         let (count, view) = (self.folds.count(), self.folds.view());
         let room = MOST_HELD.max(2 * view.len() * view.columns().len());
         if count <= FEW_FOLDS && count * self.variables.width.pow(2) <= room {
@@ -96,23 +96,23 @@ impl Job<'_> {
     }
 
     /// One pass for every fold's moments, and one for every fold's predictions.
-    fn few_folds(&self, penalties: &[f64]) -> Vec<Path> {
+    fn few_folds(&self, penalties: &[f64]) -> Vec<PenaltyPredictions> {
         let (count, rows) = (self.folds.count(), self.folds.view().len());
         // A fold's rows in a stretch should be worth a tile, and nearly always fit in one.
         let cells = count * self.folds.view().columns().len().max(1);
         let of_fold = (STRETCH_CELLS / cells).clamp(Panel::ROWS / 3, Panel::ROWS * 4 / 5);
-        let deal = Deal::new(
+        let assignment = FoldAssignment::new(
             self.folds,
             if self.variables.width <= FEW_SLOTS { count * of_fold } else { rows },
         );
-        let batch = |stretch, fold| deal.batch(stretch, fold..fold + 1);
-        let blocks: Vec<Moments> = match deal.stretches() {
+        let batch = |stretch, fold| assignment.batch(stretch, fold..fold + 1);
+        let blocks: Vec<Moments> = match assignment.stretches() {
             1 => (0..count)
                 .into_par_iter()
                 .map(|fold| self.variables.moments(batch(0, fold)))
                 .collect(),
             stretches => {
-                self.variables.blocks(count, stretches, &batch, &|stretch| deal.span(stretch))
+                self.variables.blocks(count, stretches, &batch, &|stretch| assignment.span(stretch))
             }
         };
         let moments = |folds: Range<usize>| {
@@ -123,8 +123,10 @@ impl Job<'_> {
             self.leave_out(0..count, None, &moments, &|_, others| self.solve(others, penalties));
         let path = |penalty: usize| {
             let models: Vec<_> = models.iter().map(|of_fold| of_fold[penalty].as_ref()).collect();
-            let mut path =
-                Path { values: by_fold::predict(self.folds, &models), ..Path::default() };
+            let mut path = PenaltyPredictions {
+                values: by_fold::predict(self.folds, &models),
+                ..PenaltyPredictions::default()
+            };
             models
                 .iter()
                 .enumerate()
@@ -135,26 +137,31 @@ impl Job<'_> {
     }
 
     /// Sums the rows again at each level of halving, and drops each model once it has predicted.
-    fn many_folds(&self, penalties: &[f64]) -> Vec<Path> {
+    fn many_folds(&self, penalties: &[f64]) -> Vec<PenaltyPredictions> {
         let view = self.folds.view();
-        let deal = Deal::new(self.folds, view.len());
-        let moments = |folds| self.variables.moments(deal.batch(0, folds));
+        let assignment = FoldAssignment::new(self.folds, view.len());
+        let moments = |folds| self.variables.moments(assignment.batch(0, folds));
         let predict = |fold: usize, others: Moments| -> Vec<_> {
-            let rows = xigua_core::Rows::of(view.table(), deal.batch(0, fold..fold + 1).ids);
+            let rows = xigua_core::Rows::of(view.table(), assignment.batch(0, fold..fold + 1).ids);
             let predict = |model: Option<Linear>| {
                 let model = model?;
                 Some((model.scores(rows.as_ref().ok()?).ok()?, model.note()))
             };
             self.solve(others, penalties).into_iter().map(predict).collect()
         };
-        let mut paths =
-            vec![Path { values: vec![0.0; view.len()], ..Path::default() }; penalties.len()];
+        let mut paths = vec![
+            PenaltyPredictions {
+                values: vec![0.0; view.len()],
+                ..PenaltyPredictions::default()
+            };
+            penalties.len()
+        ];
         for (fold, outcomes) in
-            self.leave_out(0..deal.folds, None, &moments, &predict).into_iter().enumerate()
+            self.leave_out(0..assignment.folds, None, &moments, &predict).into_iter().enumerate()
         {
             for (path, outcome) in paths.iter_mut().zip(outcomes) {
                 let (values, note) = outcome.unzip();
-                let values = deal.positions(0, fold).iter().zip(values.into_iter().flatten());
+                let values = assignment.positions(0, fold).iter().zip(values.into_iter().flatten());
                 values.for_each(|(&at, value)| path.values[at as usize] = value);
                 path.record(fold, note);
             }
@@ -191,7 +198,7 @@ impl Job<'_> {
 
     /// The model for each penalty, where the normal equations can be trusted.
     fn solve(&self, moments: Moments, penalties: &[f64]) -> Vec<Option<Linear>> {
-        let normal = Normal::new(self.variables, moments, self.intercept);
+        let normal = NormalEquations::new(self.variables, moments, self.intercept);
         penalties.iter().map(|&l2| Some(normal.as_ref()?.solve(l2)?.linear)).collect()
     }
 }

@@ -4,9 +4,9 @@
 use xigua_core::Folds;
 use xigua_linalg::Panel;
 
-use super::cross::Path;
-use super::deal::Batch;
-use super::normal::Normal;
+use super::assignment::Batch;
+use super::cross::PenaltyPredictions;
+use super::normal::NormalEquations;
 use super::stable;
 use super::variables::Variables;
 use crate::encoder::Tile;
@@ -20,11 +20,11 @@ pub(super) fn predict(
     variables: &Variables<'_>,
     target: &[f64],
     intercept: bool,
-) -> Option<Path> {
+) -> Option<PenaltyPredictions> {
     let view = folds.view();
-    let normal = Normal::new(variables, variables.moments(Batch::of(view)), intercept);
+    let normal = NormalEquations::new(variables, variables.moments(Batch::of(view)), intercept);
     let solution = (normal.and_then(|normal| normal.solve(0.0)))
-        .or_else(|| stable::reflect(view, target, 0.0, intercept).ok())?;
+        .or_else(|| stable::fit_by_qr(view, target, 0.0, intercept).ok())?;
     let (linear, width) = (&solution.linear, solution.linear.width());
     let reader = linear.encoder.reader(&view.rows()).ok()?;
     // The first score is the prediction, and the squares of the others add up to the leverage.
@@ -45,7 +45,7 @@ pub(super) fn predict(
             *value = if leverage <= MOST_LEVERAGE { fitted - pull } else { f64::NAN };
         }
     });
-    let (mut path, note) = (Path::default(), linear.note());
+    let (mut path, note) = (PenaltyPredictions::default(), linear.note());
     let mut declined = vec![false; view.len()];
     for (value, &fold) in values.iter_mut().zip(folds.of_row()).filter(|(value, _)| value.is_nan())
     {
@@ -54,5 +54,5 @@ pub(super) fn predict(
     for (fold, declined) in declined.into_iter().enumerate() {
         path.record(fold, (!declined).then(|| note.clone()));
     }
-    Some(Path { values, ..path })
+    Some(PenaltyPredictions { values, ..path })
 }

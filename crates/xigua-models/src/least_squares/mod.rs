@@ -1,8 +1,8 @@
 //! Least squares and ridge regression.
 
+mod assignment;
 mod by_fold;
 mod cross;
-mod deal;
 mod leave_one_out;
 mod moments;
 mod normal;
@@ -16,8 +16,8 @@ use xigua_core::{
 };
 use xigua_core::{Schema, Seed, Task, Truth, View};
 
-use self::deal::Batch;
-use self::normal::Normal;
+use self::assignment::Batch;
+use self::normal::NormalEquations;
 use self::variables::Variables;
 use crate::Coefficient;
 use crate::linear::{Linear, MOST_FACTORED, check_l2, is_wide};
@@ -79,14 +79,20 @@ impl LeastSquares {
         let width = variables.width;
         let iterate = width > MOST_FACTORED || is_wide(width, train.len());
         let normal = (!iterate && !stable::is_cheap(width, train.len()))
-            .then(|| Normal::new(&variables, variables.moments(Batch::of(train)), self.intercept))
+            .then(|| {
+                NormalEquations::new(
+                    &variables,
+                    variables.moments(Batch::of(train)),
+                    self.intercept,
+                )
+            })
             .flatten();
         let fit = |&l2: &f64| {
             let (linear, convergence) = match normal.as_ref().and_then(|normal| normal.solve(l2)) {
                 Some(solution) => (solution.with_errors(), None),
                 None if iterate => stable::iterate(train, target, l2, self.intercept)?,
                 None => {
-                    let mut solution = stable::reflect(train, target, l2, self.intercept)?;
+                    let mut solution = stable::fit_by_qr(train, target, l2, self.intercept)?;
                     refine::refine(&mut solution, train, target)?;
                     (solution.with_errors(), None)
                 }
@@ -107,7 +113,7 @@ impl LeastSquares {
         let mut logs = Vec::new();
         let target = self.target(folds.view(), &mut logs).ok()?;
         let paths = cross::predict(folds, target, penalties, self.intercept)?;
-        let finish = |mut path: cross::Path| {
+        let finish = |mut path: cross::PenaltyPredictions| {
             from_target_scale(&mut path.values, self.log_target);
             let predictions = Predictions::numbers(path.values);
             CrossPredictions { predictions, declined: path.declined, notes: path.notes }

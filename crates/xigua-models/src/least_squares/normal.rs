@@ -4,8 +4,8 @@ use xigua_linalg::{Triangular, dot};
 
 use super::moments::Moments;
 use super::variables::{PROBES, Variables};
-use crate::encoder::{Category, Encoder, Number, Spread};
-use crate::linear::{Gauge, Linear, NullSpace};
+use crate::encoder::{Category, ColumnStats, Encoder, Number};
+use crate::linear::{Linear, NullSpace, SumToZeroConstraint};
 
 /// With less than this fraction of a sum of squares left, too few of its digits are.
 const LEAST_FRACTION: f64 = 1e-7;
@@ -15,7 +15,7 @@ pub(super) const DEPENDENT: f64 = 1e-11;
 
 /// The products of a training set's encoded columns with each other and with the target.
 #[derive(Debug)]
-pub(super) struct Normal {
+pub(super) struct NormalEquations {
     encoder: Encoder,
     width: usize,
     /// A row for each slot, then one for the target and one for each probe.
@@ -41,24 +41,24 @@ impl Scaled {
     }
 }
 
-impl Normal {
+impl NormalEquations {
     /// Learns the encoding from the moments. `None` if they have lost too many digits.
     pub(super) fn new(
         variables: &Variables<'_>,
         mut moments: Moments,
         intercept: bool,
     ) -> Option<Self> {
-        let mut spreads = centre(variables, &mut moments)?;
-        let (target, sums, size) = (spreads.pop()?, &moments.sums, variables.count);
-        let restored = |spread: Spread| if intercept { 0.0 } else { spread.mean() };
+        let mut all_stats = centre(variables, &mut moments)?;
+        let (target, sums, size) = (all_stats.pop()?, &moments.sums, variables.count);
+        let restored = |stats: ColumnStats| if intercept { 0.0 } else { stats.mean() };
         let mut encoder = Encoder { centred: intercept, numbers: vec![], categories: vec![] };
         let mut slots = vec![Scaled { factor: f64::from(intercept), ..Scaled::plain(0) }];
-        for (index, (&column, spread)) in variables.columns.iter().zip(spreads).enumerate() {
-            if let Some(number) = Number::new(column, spread, intercept) {
+        for (index, (&column, stats)) in variables.columns.iter().zip(all_stats).enumerate() {
+            if let Some(number) = Number::new(column, stats, intercept) {
                 encoder.numbers.push(number);
                 slots.push(Scaled {
                     variable: 1 + index,
-                    mean: restored(spread),
+                    mean: restored(stats),
                     factor: number.factor,
                 });
             }
@@ -117,7 +117,7 @@ impl Normal {
 }
 
 /// Moves each number's origin to its mean, which makes that the value of its missing cells.
-fn centre(variables: &Variables<'_>, moments: &mut Moments) -> Option<Vec<Spread>> {
+fn centre(variables: &Variables<'_>, moments: &mut Moments) -> Option<Vec<ColumnStats>> {
     let (size, numbers) = (variables.count, 1..=moments.origins.len());
     let sums = &moments.sums;
     let before: Vec<f64> = numbers.clone().map(|number| sums[number * (size + 1)]).collect();
@@ -127,18 +127,18 @@ fn centre(variables: &Variables<'_>, moments: &mut Moments) -> Option<Vec<Spread
     };
     let shifts: Vec<f64> = numbers.clone().zip(&variables.gaps).map(shift).collect();
     moments.shift(&shifts, variables);
-    let spread = |number: usize| {
+    let stats = |number: usize| {
         let row = &moments.sums[number * size..][..size];
         let (squares, before) = (row[number], before[number - 1]);
         let constant = before == 0.0 && row[variables.probes.start] == 0.0;
         let sound = (1e-200..1e200).contains(&squares) && squares > 1e-4 * before;
-        (constant || sound).then(|| Spread {
+        (constant || sound).then(|| ColumnStats {
             origin: moments.origins[number - 1].unwrap_or(0.0),
             offset: -shifts[number - 1],
             deviation: (squares / moments.sums[0]).sqrt(),
         })
     };
-    numbers.map(spread).collect()
+    numbers.map(stats).collect()
 }
 
 /// A fitted model, and what standard errors and leverages need.
@@ -161,7 +161,7 @@ impl Solution {
         weight: f64,
     ) -> xigua_core::Result<Self> {
         NullSpace::of(&factor, factor.size()).remove_from(&mut weights);
-        Gauge::of(&encoder).apply(&mut weights);
+        SumToZeroConstraint::of(&encoder).apply(&mut weights);
         let mut linear = Linear::new(encoder, weights)?;
         linear.rank = (l2 == 0.0).then(|| factor.rank().saturating_sub(1));
         Ok(Self { dispersion: linear.dispersion(squared_error, weight), linear, factor })

@@ -5,7 +5,7 @@ use xigua_core::{Result, View};
 use xigua_linalg::{Panel, Qr};
 
 use super::normal::{DEPENDENT, Solution};
-use crate::encoder::{Encoder, Survey, Tile};
+use crate::encoder::{ColumnScanner, Encoder, Tile};
 use crate::glm::Deviance;
 use crate::linear::Linear;
 use crate::newton::{self, Convergence, Purpose};
@@ -16,7 +16,7 @@ pub(super) fn is_cheap(width: usize, rows: usize) -> bool {
 }
 
 /// Fits by Householder QR.
-pub(super) fn reflect(
+pub(super) fn fit_by_qr(
     train: &View<'_>,
     target: &[f64],
     l2: f64,
@@ -63,10 +63,10 @@ pub(super) fn iterate(
 
 /// The training rows' targets, less a mean and in a unit that keep their squares in range.
 fn standardise(train: &View<'_>, target: &[f64], centred: bool) -> Result<(Vec<f64>, f64, f64)> {
-    let (spread, _) = Survey::new(train).spread(train.dataset().target().name(), target)?;
-    let mean = if centred { spread.mean() } else { 0.0 };
+    let (stats, _) = ColumnScanner::new(train).stats(train.dataset().target().name(), target)?;
+    let mean = if centred { stats.mean() } else { 0.0 };
     // Dividing by a power of two rounds nothing.
-    let unit = if spread.deviation > 0.0 { spread.deviation.log2().floor().exp2() } else { 1.0 };
+    let unit = if stats.deviation > 0.0 { stats.deviation.log2().floor().exp2() } else { 1.0 };
     Ok((train.ids().iter().map(|&id| (target[id as usize] - mean) / unit).collect(), mean, unit))
 }
 

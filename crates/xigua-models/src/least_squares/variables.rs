@@ -6,9 +6,9 @@ use std::sync::LazyLock;
 use xigua_core::{Cells, Result, Seed, View};
 use xigua_linalg::{Affine, Panel, add_scaled, mirror};
 
-use super::deal::Batch;
+use super::assignment::Batch;
 use super::moments::Moments;
-use crate::encoder::{Category, Reader, Slots, Spread, Tile};
+use crate::encoder::{Category, ColumnStats, Reader, Slots, Tile};
 use crate::parts::{in_parts, net_cells};
 
 /// Columns of noise that ride along. A combination of columns is zero if its products with them
@@ -85,8 +85,9 @@ impl<'a> Variables<'a> {
         span: &(dyn Fn(usize) -> Range<usize> + Sync),
     ) -> Vec<Moments> {
         let ids = |block| (0..stretches).flat_map(move |stretch| rows(stretch, block).ids).copied();
-        let origins =
-            |block| self.cells.iter().map(|column| Spread::origin(column, ids(block))).collect();
+        let origins = |block| {
+            self.cells.iter().map(|column| ColumnStats::origin(column, ids(block))).collect()
+        };
         let origins: Vec<Vec<Option<f64>>> = (0..blocks).map(origins).collect();
         let readers: Vec<Reader<'_>> = origins.iter().map(|origins| self.reader(origins)).collect();
         let size = |block| (0..stretches).map(|at| rows(at, block).ids.len()).sum::<usize>();

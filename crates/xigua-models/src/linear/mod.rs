@@ -1,14 +1,14 @@
 //! What least squares, logistic regression and generalised linear models all learn.
 
 mod coefficients;
-mod gauge;
+mod constraint;
 
 use serde::{Deserialize, Serialize};
 use xigua_core::{Error, FitNote, Result, Rows, Schema};
 use xigua_linalg::{Panel, Triangular};
 
 pub use self::coefficients::{Coefficient, Term};
-pub(crate) use self::gauge::{Gauge, NullSpace};
+pub(crate) use self::constraint::{NullSpace, SumToZeroConstraint};
 use crate::encoder::{Encoder, Tile};
 use crate::parts::fill_chunks;
 
@@ -67,19 +67,20 @@ impl Linear {
 
     /// Finds the standard errors, from the factor of the information matrix of the weights.
     pub(crate) fn set_errors(&mut self, information: &Triangular, dispersion: f64) {
-        let gauge = Gauge::of(&self.encoder);
+        let constraint = SumToZeroConstraint::of(&self.encoder);
         let mut variances = vec![0.0; self.weights.len()];
         for mut column in information.inverse_columns() {
-            gauge.apply(&mut column);
+            constraint.apply(&mut column);
             self.unscale_intercepts(&mut column);
             variances.iter_mut().zip(column).for_each(|(sum, value)| *sum += value * value);
         }
-        // A coefficient has no error if it can change at no cost, other than as the gauge forbids.
+        // A coefficient has no error if it can change at no cost, other than as the constraint forbids.
         for (_, mut free) in information.null_vectors() {
-            gauge.apply(&mut free);
-            for (variances, free) in variances.chunks_mut(gauge.width).zip(free.chunks(gauge.width))
+            constraint.apply(&mut free);
+            for (variances, free) in
+                variances.chunks_mut(constraint.width).zip(free.chunks(constraint.width))
             {
-                for slot in (0..gauge.width).filter(|&slot| free[slot].abs() > 1e-6) {
+                for slot in (0..constraint.width).filter(|&slot| free[slot].abs() > 1e-6) {
                     (variances[0], variances[slot]) = (f64::NAN, f64::NAN);
                 }
             }

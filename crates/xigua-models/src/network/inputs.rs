@@ -7,7 +7,7 @@ use xigua_core::{Error, Result, Rows, Schema, View};
 use xigua_linalg::{Block, Panel};
 
 use crate::Encoder;
-use crate::encoder::{Reader, Survey, Tile, narrowed};
+use crate::encoder::{ColumnScanner, Reader, Tile, narrowed};
 
 /// The rows that are encoded, or scored, at a time.
 pub(super) const ROWS: usize = Panel::ROWS;
@@ -27,10 +27,10 @@ impl Encoding {
         let (dense, rows) = (encoder.number_count() - sparse.columns, train.rows());
         // Standardised, a rare value is huge, and a few steps would memorise its rows. This makes
         // it about 1, as a level is.
-        let survey = LazyCell::new(|| Survey::new(train));
+        let scanner = LazyCell::new(|| ColumnScanner::new(train));
         for number in &mut encoder.numbers[dense..] {
             let name = train.table().columns()[number.column].name();
-            let shrink = survey.spread(name, rows.table().numbers(number.column)?)?.1.sqrt();
+            let shrink = scanner.stats(name, rows.table().numbers(number.column)?)?.1.sqrt();
             (number.factor, number.blank) = (number.factor * shrink, number.blank * shrink);
         }
         Ok(Self { encoder, dense })

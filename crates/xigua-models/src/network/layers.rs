@@ -12,7 +12,7 @@ pub(super) struct Layer {
     pub(super) biases: Block,
 }
 
-/// A network's weights, or the slopes of a loss by them.
+/// A network's weights, or the gradients of a loss by them.
 #[derive(Debug)]
 pub(super) struct Network {
     /// The first layer's weights for the sparse columns.
@@ -27,9 +27,9 @@ pub(super) struct Pass {
     pub(super) batch: Batch,
     /// What each layer gave.
     values: Vec<Block>,
-    /// The slopes of the loss by the scores.
+    /// The gradients of the loss by the scores.
     pub(super) errors: Block,
-    /// Its slopes by the sums of each hidden layer.
+    /// Its gradients by the sums of each hidden layer.
     hidden_errors: Vec<Block>,
     transposed: Vec<Block>,
 }
@@ -110,9 +110,9 @@ impl Network {
         inputs
     }
 
-    /// Takes the errors of a [forward](Self::forward) `pass` back, and writes the `slopes` by each
+    /// Takes the errors of a [forward](Self::forward) `pass` back, and writes the `gradients` by each
     /// weight. Those of the sparse columns are added to, and only where the batch has entries.
-    pub(super) fn backward(&self, pass: &mut Pass, slopes: &mut Self) {
+    pub(super) fn backward(&self, pass: &mut Pass, gradients: &mut Self) {
         let Pass { batch, values, errors, hidden_errors, transposed } = pass;
         hidden_errors.resize_with(self.layers.len() - 1, Block::default);
         transposed.resize_with(self.layers.len() - 1, Block::default);
@@ -120,19 +120,19 @@ impl Network {
         for (below, (earlier, transposed)) in
             hidden_errors.iter_mut().zip(transposed).enumerate().rev()
         {
-            slopes.layers[below + 1].set_slopes(&values[below], errors);
+            gradients.layers[below + 1].set_gradients(&values[below], errors);
             transposed.set_transposed(&self.layers[below + 1].weights);
             earlier.set_product(errors, transposed, Finish::Gate(&values[below]));
             errors = earlier;
         }
-        slopes.layers[0].set_slopes(&batch.numbers, errors);
+        gradients.layers[0].set_gradients(&batch.numbers, errors);
         let entries = batch.entries.iter().map(|&(row, column, value)| (column, row, value));
-        slopes.sparse.add_rows(errors, entries);
+        gradients.sparse.add_rows(errors, entries);
     }
 }
 
 impl Layer {
-    fn set_slopes(&mut self, inputs: &Block, errors: &Block) {
+    fn set_gradients(&mut self, inputs: &Block, errors: &Block) {
         self.weights.set_transposed_product(inputs, errors);
         self.biases.set_row_sum(errors);
     }

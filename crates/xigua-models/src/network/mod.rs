@@ -1,9 +1,9 @@
 //! A multi-layer perceptron, for classes and numbers.
 
-mod descent;
 mod inputs;
 mod layers;
 mod model;
+mod optimiser;
 mod output;
 #[cfg(test)]
 mod tests;
@@ -93,7 +93,7 @@ impl Learner for NeuralNetwork {
         let examples = |view: &View<'_>| Examples::new(view, &encoding, &output);
         let (fitted, held_back) = (examples(&fitted)?, held_back.as_ref().map(examples));
         let start = Network::random(&encoding, &units, &output.start(train), seed.named("start"));
-        let (network, training) = self.descend(
+        let (network, training) = self.optimise(
             start,
             &fitted,
             held_back.transpose()?.as_ref(),

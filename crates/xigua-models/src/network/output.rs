@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use xigua_core::{Error, Result, Task, Truth, View};
 use xigua_linalg::{Block, Panel, logistic_loss, sigmoid, softmax, softmax_loss};
 
-use crate::encoder::Survey;
+use crate::encoder::ColumnScanner;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -19,7 +19,7 @@ pub(super) enum Output {
 #[derive(Debug, Default)]
 pub(super) struct Scores {
     values: Panel,
-    slopes: Panel,
+    gradients: Panel,
     curvatures: Panel,
 }
 
@@ -32,14 +32,14 @@ impl Scores {
         }
     }
 
-    /// Writes the slopes of the last [loss](Output::loss), times `factor`.
+    /// Writes the gradients of the last [loss](Output::loss), times `factor`.
     pub(super) fn write_errors(&self, factor: f64, errors: &mut Block) {
         // Smaller errors move no weight, and their products would be subnormal and slow.
         const NEGLIGIBLE: f64 = 1e-20;
-        errors.reshape(self.slopes.rows(), self.slopes.columns());
+        errors.reshape(self.gradients.rows(), self.gradients.columns());
         for unit in 0..errors.columns() {
-            for (error, slope) in errors.column_mut(unit).zip(self.slopes.column(unit)) {
-                *error = if slope.abs() < NEGLIGIBLE { 0.0 } else { (factor * slope) as f32 };
+            for (error, gradient) in errors.column_mut(unit).zip(self.gradients.column(unit)) {
+                *error = if gradient.abs() < NEGLIGIBLE { 0.0 } else { (factor * gradient) as f32 };
             }
         }
     }
@@ -49,8 +49,8 @@ impl Output {
     pub(super) fn learn(train: &View<'_>) -> Result<Self> {
         let target = train.dataset().target();
         if let Truth::Numbers(cells) = target.truth() {
-            let spread = Survey::new(train).spread(target.name(), cells)?.0;
-            return Ok(Self::Number { mean: spread.mean(), deviation: spread.deviation });
+            let stats = ColumnScanner::new(train).stats(target.name(), cells)?.0;
+            return Ok(Self::Number { mean: stats.mean(), deviation: stats.deviation });
         }
         let totals = train.class_weights()?;
         let present = (0..totals.len()).filter(|&class| totals[class] > 0.0).collect();
@@ -111,19 +111,20 @@ impl Output {
 
     /// The summed loss of `scores`, for [padded](Panel::padded) `targets` and `weights`.
     pub(super) fn loss(&self, scores: &mut Scores, targets: &[f64], weights: &[f64]) -> f64 {
-        let Scores { values, slopes, curvatures } = scores;
+        let Scores { values, gradients, curvatures } = scores;
         match self {
             Self::Classes { present, .. } if present.len() == 2 => {
-                logistic_loss(values, targets, weights, slopes, curvatures)
+                logistic_loss(values, targets, weights, gradients, curvatures)
             }
-            Self::Classes { .. } => softmax_loss(values, targets, weights, slopes, curvatures),
+            Self::Classes { .. } => softmax_loss(values, targets, weights, gradients, curvatures),
             Self::Number { .. } => {
-                slopes.reshape(values.rows(), 1);
+                gradients.reshape(values.rows(), 1);
                 let rows = values.column(0).iter().zip(targets).zip(weights);
-                let losses = rows.zip(slopes.column_mut(0)).map(|(((score, y), weight), slope)| {
-                    *slope = weight * (score - y);
-                    0.5 * *slope * (score - y)
-                });
+                let losses =
+                    rows.zip(gradients.column_mut(0)).map(|(((score, y), weight), gradient)| {
+                        *gradient = weight * (score - y);
+                        0.5 * *gradient * (score - y)
+                    });
                 losses.sum()
             }
         }

@@ -53,17 +53,17 @@ fn loss(layers: &[Vec<f64>], row: &[f64], target: f64, classes: Option<u32>) -> 
     }
 }
 
-fn check_slopes(hidden: &[usize], classes: Option<u32>) {
+fn check_gradients(hidden: &[usize], classes: Option<u32>) {
     let data = table(classes);
     let view = data.view();
     let (encoding, output) = (Encoding::learn(&view).unwrap(), Output::learn(&view).unwrap());
     let units = [hidden, &[output.units()]].concat();
     let network = Network::random(&encoding, &units, &output.start(&view), Seed::new(2));
-    let (mut slopes, scratch) = (network.zeros(), &mut Scratch::default());
+    let (mut gradients, scratch) = (network.zeros(), &mut Scratch::default());
     let examples = Examples::new(&view, &encoding, &output).unwrap();
     let summed = examples.score(&network, view.ids(), scratch);
     scratch.scores.write_errors(1.0 / ROWS as f64, &mut scratch.pass.errors);
-    network.backward(&mut scratch.pass, &mut slopes);
+    network.backward(&mut scratch.pass, &mut gradients);
 
     let encoded = Encoder::fit(&view).unwrap().encode(&view.rows()).unwrap();
     let (targets, weights) = (output.targets(&view).unwrap(), view.weights_or_ones());
@@ -77,9 +77,9 @@ fn check_slopes(hidden: &[usize], classes: Option<u32>) {
     };
     let mut layers = flat(&network);
     assert!((summed / ROWS as f64 - mean_loss(&layers)).abs() < 1e-6);
-    for (layer, slopes) in flat(&slopes).iter().enumerate() {
-        assert!(slopes.iter().any(|slope| slope.abs() > 1e-3));
-        for (at, slope) in slopes.iter().enumerate() {
+    for (layer, gradients) in flat(&gradients).iter().enumerate() {
+        assert!(gradients.iter().any(|gradient| gradient.abs() > 1e-3));
+        for (at, gradient) in gradients.iter().enumerate() {
             let original = layers[layer][at];
             let [above, below, _] = [1e-6, -1e-6, 0.0].map(|step| {
                 layers[layer][at] = original + step;
@@ -87,16 +87,16 @@ fn check_slopes(hidden: &[usize], classes: Option<u32>) {
             });
             let expected = (above - below) / 2e-6;
             assert!(
-                (slope - expected).abs() < 1e-6,
-                "{units:?}, {layer}, {at}: {slope} {expected}"
+                (gradient - expected).abs() < 1e-6,
+                "{units:?}, {layer}, {at}: {gradient} {expected}"
             );
         }
     }
 }
 
 #[test]
-fn slopes_equal_finite_differences() {
+fn gradients_equal_finite_differences() {
     for hidden in [&[][..], &[70], &[19, 5, 7]] {
-        [None, Some(2), Some(3)].into_iter().for_each(|classes| check_slopes(hidden, classes));
+        [None, Some(2), Some(3)].into_iter().for_each(|classes| check_gradients(hidden, classes));
     }
 }

@@ -5,9 +5,9 @@ use xigua_core::{FitNote, Result, Seed, View};
 use xigua_linalg::Panel;
 
 use super::NeuralNetwork;
-use super::descent::Descent;
 use super::inputs::{Encoding, Inputs, ROWS};
 use super::layers::{Network, Pass};
+use super::optimiser::Optimiser;
 use super::output::{Output, Scores};
 use crate::encoder::Tile;
 
@@ -108,7 +108,7 @@ impl<'a> Examples<'a> {
 impl NeuralNetwork {
     /// Trains `network` on the `fitted` rows. The result is never worse than a constant, on the
     /// rows `held_back` or else on the fitted ones.
-    pub(super) fn descend(
+    pub(super) fn optimise(
         &self,
         network: Network,
         fitted: &Examples<'_>,
@@ -137,7 +137,7 @@ impl NeuralNetwork {
         train: &View<'_>,
         scratch: &mut Scratch,
     ) -> Result<(Network, Training)> {
-        let mut descent = Descent::new(&network, self.learning_rate, self.l2 / fitted.weight);
+        let mut optimiser = Optimiser::new(&network, self.learning_rate, self.l2 / fitted.weight);
         let (mut order, mut rng) = (fitted.positions(), seed.rng());
         let (mut best, mut least, mut kept) = (network.zeros(), f64::INFINITY, 0);
         for epochs in 1..=self.epochs {
@@ -147,7 +147,7 @@ impl NeuralNetwork {
             for batch in even_batches(&order, self.batch_size) {
                 loss += fitted.score(&network, batch, scratch);
                 scratch.scores.write_errors(1.0 / batch.len() as f64, &mut scratch.pass.errors);
-                descent.step(&mut network, &mut scratch.pass);
+                optimiser.step(&mut network, &mut scratch.pass);
             }
             if !(loss.is_finite() && network.is_finite()) {
                 return Ok((best, Training { ending: Ending::Diverged, epochs, kept }));

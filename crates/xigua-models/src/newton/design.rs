@@ -6,7 +6,7 @@ use xigua_core::{Result, View};
 use xigua_linalg::Panel;
 
 use crate::encoder::{Encoder, Reader, Sparse, Tile};
-use crate::linear::Gauge;
+use crate::linear::SumToZeroConstraint;
 
 /// The most cells that are kept encoded. More would not stay in the cache, and fresh memory for
 /// them costs more than encoding them again in each pass. Rows that shrink by half are kept
@@ -19,7 +19,7 @@ thread_local! {
 }
 
 #[derive(Debug)]
-pub(super) struct Design<'a> {
+pub(super) struct DesignMatrix<'a> {
     source: Source<'a>,
     pub(super) rows: usize,
     /// The slots that are written out.
@@ -27,7 +27,7 @@ pub(super) struct Design<'a> {
     /// How many of the others are not 0 in a row, on average.
     pub(super) entries: f64,
     pub(super) intercept: bool,
-    pub(super) gauge: Gauge,
+    pub(super) constraint: SumToZeroConstraint,
 }
 
 #[derive(Debug)]
@@ -36,7 +36,7 @@ enum Source<'a> {
     Table(Reader<'a>, &'a [u32]),
 }
 
-impl<'a> Design<'a> {
+impl<'a> DesignMatrix<'a> {
     pub(super) fn new(train: &'a View<'_>, encoder: &Encoder, sparse: Sparse) -> Result<Self> {
         let mut reader = encoder.reader(&train.rows())?;
         reader.sparse = reader.numbers.split_off(reader.numbers.len() - sparse.columns);
@@ -60,7 +60,7 @@ impl<'a> Design<'a> {
             dense,
             entries,
             intercept: encoder.centred,
-            gauge: Gauge::of(encoder),
+            constraint: SumToZeroConstraint::of(encoder),
         })
     }
 
@@ -72,12 +72,12 @@ impl<'a> Design<'a> {
             dense: width,
             entries: 0.0,
             intercept,
-            gauge: Gauge { width, groups: Vec::new() },
+            constraint: SumToZeroConstraint { width, groups: Vec::new() },
         }
     }
 
     pub(super) fn width(&self) -> usize {
-        self.gauge.width
+        self.constraint.width
     }
 
     /// What reading a row costs in each pass, in products of a matrix kernel.
@@ -106,7 +106,7 @@ impl<'a> Design<'a> {
     }
 }
 
-impl Drop for Design<'_> {
+impl Drop for DesignMatrix<'_> {
     fn drop(&mut self) {
         if let Source::Kept(tiles) = &mut self.source
             && tiles.iter().map(Tile::room).sum::<usize>() <= 2 * MOST_KEPT

@@ -7,8 +7,8 @@
 use xigua_core::{Result, View};
 use xigua_linalg::{Panel, Triangular};
 
-use super::curvature::DEPENDENT;
-use super::design::Design;
+use super::design::DesignMatrix;
+use super::factored::DEPENDENT;
 use crate::encoder::{Encoder, Reader, Tile};
 use crate::linear::{MOST_FACTORED, is_wide};
 
@@ -50,7 +50,7 @@ impl Dual {
     }
 
     /// The rows in the new coordinates.
-    pub(super) fn design(&self, intercept: bool) -> Design<'static> {
+    pub(super) fn design(&self, intercept: bool) -> DesignMatrix<'static> {
         let (size, width) = (self.factor.size(), 1 + self.independent.len());
         let tile = |first: usize| {
             let mut panel = Panel::default();
@@ -63,7 +63,11 @@ impl Dual {
             }
             Tile::from(panel)
         };
-        Design::of_numbers((0..size).step_by(Panel::ROWS).map(tile).collect(), width, intercept)
+        DesignMatrix::of_numbers(
+            (0..size).step_by(Panel::ROWS).map(tile).collect(),
+            width,
+            intercept,
+        )
     }
 
     /// The weights of the encoded columns, from those of the new coordinates.

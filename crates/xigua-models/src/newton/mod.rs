@@ -3,23 +3,23 @@
 //! Where the optimum lies depends on the gradient alone, which is always exact. So a Hessian may
 //! be old, or partial if the whole one is too large, and quasi-Newton updates make up for that.
 
-mod curvature;
-mod descent;
 mod design;
 mod dual;
-mod history;
+mod factored;
+mod lbfgs;
 mod objective;
 mod shape;
+mod solver;
 mod start;
 
 use serde::{Deserialize, Serialize};
 use xigua_core::{FitNote, Result, View};
 use xigua_linalg::{Panel, Triangular};
 
-use self::descent::minimise;
-use self::design::Design;
+use self::design::DesignMatrix;
 use self::dual::Dual;
 use self::objective::Objective;
+use self::solver::minimise;
 use crate::encoder::Encoder;
 use crate::linear::Linear;
 
@@ -95,7 +95,7 @@ pub(crate) trait Loss: Sync {
 #[derive(Debug, Default)]
 pub(crate) struct Scored {
     pub(crate) scores: Panel,
-    pub(crate) slopes: Panel,
+    pub(crate) gradients: Panel,
     pub(crate) curvatures: Panel,
     /// The rows' weights, which only a softmax has to give.
     pub(crate) weights: Vec<f64>,
@@ -160,7 +160,7 @@ pub(crate) fn fit(
     let dual = Dual::new(train, &encoder, l2)?;
     let design = match &dual {
         Some(dual) => dual.design(encoder.centred),
-        None => Design::new(train, &encoder, sparse)?,
+        None => DesignMatrix::new(train, &encoder, sparse)?,
     };
     let objective = Objective::new(&design, loss, l2);
     let for_inference = purpose == Purpose::Model && l2 == 0.0;

@@ -2,9 +2,9 @@
 
 use xigua_linalg::{Panel, Triangular, add_scaled, dot};
 
-use super::curvature::Curvature;
-use super::design::Design;
-use super::shape::{Hessian, Shape};
+use super::design::DesignMatrix;
+use super::factored::FactoredHessian;
+use super::shape::{Hessian, HessianShape};
 use super::{Loss, Scored};
 use crate::encoder::Tile;
 use crate::parts::{in_parts, net_cells};
@@ -12,7 +12,7 @@ use crate::parts::{in_parts, net_cells};
 /// The loss plus the penalty.
 #[derive(Clone, Copy)]
 pub(super) struct Objective<'a> {
-    pub(super) design: &'a Design<'a>,
+    pub(super) design: &'a DesignMatrix<'a>,
     pub(super) loss: &'a dyn Loss,
     pub(super) l2: f64,
     /// No row's loss is negative, so a pass that gets above this stops, and its value is infinite.
@@ -24,35 +24,35 @@ pub(super) struct Objective<'a> {
 
 /// The objective at some weights.
 #[derive(Debug)]
-pub(super) struct Point {
+pub(super) struct Iterate {
     pub(super) weights: Vec<f64>,
     pub(super) value: f64,
     pub(super) gradient: Vec<f64>,
     hessian: Option<Hessian>,
 }
 
-impl Point {
+impl Iterate {
     pub(super) fn is_finite(&self) -> bool {
         self.value.is_finite() && self.gradient.iter().all(|slope| slope.is_finite())
     }
 }
 
 impl<'a> Objective<'a> {
-    pub(super) fn new(design: &'a Design<'a>, loss: &'a dyn Loss, l2: f64) -> Self {
+    pub(super) fn new(design: &'a DesignMatrix<'a>, loss: &'a dyn Loss, l2: f64) -> Self {
         Self { design, loss, l2, ceiling: f64::INFINITY, thinning: 1 }
     }
 
     /// The Hessians that there is room for, from the diagonal to the fullest.
-    pub(super) fn ladder(&self) -> Vec<Shape> {
-        Shape::ladder(self.design, self.loss.outputs())
+    pub(super) fn ladder(&self) -> Vec<HessianShape> {
+        HessianShape::ladder(self.design, self.loss.outputs())
     }
 
     /// The objective at `weights`, with its Hessian if a `shape` is given.
-    pub(super) fn at(&self, weights: Vec<f64>, shape: Option<Shape>) -> Point {
+    pub(super) fn at(&self, weights: Vec<f64>, shape: Option<HessianShape>) -> Iterate {
         let (design, width) = (self.design, self.design.width());
         let cells = design.rows * (design.dense + design.entries as usize) * self.loss.outputs();
 
-        let sums = weights.len() + shape.map_or(0, Shape::cells);
+        let sums = weights.len() + shape.map_or(0, HessianShape::cells);
         let cells = net_cells(cells / self.thinning, sums);
         let parts = in_parts(design.tiles().div_ceil(self.thinning), cells, |part| {
             let (mut value, mut gradient) = (0.0, vec![0.0; weights.len()]);
@@ -65,7 +65,7 @@ impl<'a> Objective<'a> {
                 if value > self.ceiling {
                     return (f64::INFINITY, gradient, None);
                 }
-                tile.add_rows(&rows.slopes, &mut gradient, width);
+                tile.add_rows(&rows.gradients, &mut gradient, width);
                 hessian.iter_mut().for_each(|hessian| hessian.add_tile(tile, &rows, &mut scaled));
             }
             (value, gradient, hessian)
@@ -81,7 +81,7 @@ impl<'a> Objective<'a> {
             value += 0.5 * self.penalty() * dot(&weights[1..], &weights[1..]);
             add_scaled(&mut gradient[1..], self.penalty(), &weights[1..]);
         }
-        Point { weights, value, gradient, hessian }
+        Iterate { weights, value, gradient, hessian }
     }
 
     /// The weight of an average row.
@@ -95,18 +95,18 @@ impl<'a> Objective<'a> {
     }
 
     /// Takes and factors the Hessian of a point that has one.
-    pub(super) fn curvature(&self, point: &mut Point) -> Option<Curvature> {
-        Some(Curvature::new(point.hessian.take()?, self.penalty(), self.design.intercept))
+    pub(super) fn curvature(&self, point: &mut Iterate) -> Option<FactoredHessian> {
+        Some(FactoredHessian::new(point.hessian.take()?, self.penalty(), self.design.intercept))
     }
 
     /// The factor of the whole Hessian at these weights, if there is room for it.
     pub(super) fn information(&self, weights: &[f64]) -> Option<Triangular> {
         let whole = self.ladder().pop().filter(|shape| shape.whole)?;
-        self.curvature(&mut self.at(weights.to_vec(), Some(whole))).map(Curvature::into_first)
+        self.curvature(&mut self.at(weights.to_vec(), Some(whole))).map(FactoredHessian::into_first)
     }
 
     /// The most that a step changes any row's score.
-    pub(super) fn reach(&self, step: &[f64]) -> f64 {
+    pub(super) fn max_score_change(&self, step: &[f64]) -> f64 {
         let (mut scratch, mut scores) = <(Tile, Panel)>::default();
         (0..self.design.tiles()).fold(0.0, |most, index| {
             self.design.tile(index, &mut scratch).score(step, self.design.width(), &mut scores);

@@ -3,13 +3,13 @@
 use xigua_linalg::{Panel, add_scaled, dot};
 
 use super::Scored;
-use super::design::Design;
+use super::design::DesignMatrix;
 use crate::encoder::Tile;
 use crate::linear::MOST_FACTORED;
 
 /// Which entries of the Hessian are found: square blocks, and then the rest of the diagonal.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Shape {
+pub(super) struct HessianShape {
     pub(super) width: usize,
     pub(super) outputs: usize,
     /// The slots of each output, from the first, that are in a block.
@@ -20,19 +20,19 @@ pub(super) struct Shape {
     pub(super) cost: f64,
 }
 
-/// The sums for a [`Shape`].
+/// The sums for a [`HessianShape`].
 #[derive(Debug)]
 pub(super) struct Hessian {
-    pub(super) shape: Shape,
+    pub(super) shape: HessianShape,
     /// Lower triangles.
     pub(super) blocks: Vec<Vec<f64>>,
     /// A place for every weight, whether it is in a block or not.
     pub(super) diagonal: Vec<f64>,
 }
 
-impl Shape {
+impl HessianShape {
     /// The shapes that there is room for, from the diagonal to the fullest.
-    pub(super) fn ladder(design: &Design<'_>, outputs: usize) -> Vec<Self> {
+    pub(super) fn ladder(design: &DesignMatrix<'_>, outputs: usize) -> Vec<Self> {
         let width = design.width();
         let rungs = [(1, false), (design.dense, false), (width, outputs == 1), (width, true)];
         let shape =
@@ -44,7 +44,7 @@ impl Shape {
     }
 
     /// Counts in the time of one product of a matrix kernel, as measured.
-    fn priced(self, design: &Design<'_>) -> Self {
+    fn priced(self, design: &DesignMatrix<'_>) -> Self {
         let (dense, entries) = (design.dense as f64, design.entries);
         let (outputs, (blocks, size)) = (self.outputs as f64, self.blocks());
         let pass = outputs * (10.0 * dense + 64.0 * entries + 100.0) + design.reading();
@@ -70,7 +70,7 @@ impl Shape {
 }
 
 impl Hessian {
-    pub(super) fn new(shape: Shape) -> Self {
+    pub(super) fn new(shape: HessianShape) -> Self {
         let (blocks, size) = shape.blocks();
         let blocks = (0..blocks).map(|_| vec![0.0; size * size]).collect();
         Self { shape, blocks, diagonal: vec![0.0; shape.outputs * shape.width] }
@@ -83,7 +83,7 @@ impl Hessian {
     }
 
     pub(super) fn add_tile(&mut self, tile: &Tile, rows: &Scored, scaled: &mut Panel) {
-        let Shape { width, outputs, factored, whole, .. } = self.shape;
+        let HessianShape { width, outputs, factored, whole, .. } = self.shape;
         let (size, dense) = (self.shape.blocks().1, tile.numbers.columns());
         let add_block = |weights: &[f64], scaled: &mut Panel, sums: &mut [f64]| {
             scaled.set_weighted(&tile.numbers, dense.min(factored), weights);

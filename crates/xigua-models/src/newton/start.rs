@@ -2,16 +2,16 @@
 
 use xigua_linalg::{Panel, add_scaled};
 
-use super::descent::Descent;
 use super::objective::Objective;
+use super::solver::Solver;
 use super::{Loss, Observed, Scored};
 
 /// The optimum of a subsample of the rows is only near the true one, so this near to it will do.
 const ROUGH_TOLERANCE: f64 = 1e-2;
 const MOST_ROUGH_STEPS: usize = 40;
 
-/// A descent from a better place than `start`, whose slopes are all 0, if one is found.
-pub(super) fn head_start<'a>(objective: &'a Objective<'a>, start: &[f64]) -> Option<Descent<'a>> {
+/// A solver at a better place than `start`, whose slopes are all 0, if one is found.
+pub(super) fn warm_start<'a>(objective: &'a Objective<'a>, start: &[f64]) -> Option<Solver<'a>> {
     let thinning = (objective.design.rows / (100 * objective.design.width()).max(2000)).min(16);
     if thinning < 4 {
         return None;
@@ -21,7 +21,7 @@ pub(super) fn head_start<'a>(objective: &'a Objective<'a>, start: &[f64]) -> Opt
         false => from_subsample(objective, start, thinning)?,
     };
     // Slopes that suit most rows can send an outlier far astray.
-    Descent::new(objective, weights, value_without_slopes(objective, start))
+    Solver::new(objective, weights, value_without_slopes(objective, start))
 }
 
 /// The optimum of one tile in every `thinning`.
@@ -29,7 +29,7 @@ fn from_subsample(objective: &Objective<'_>, start: &[f64], thinning: usize) -> 
     // Without some penalty, the subsample may have no optimum although all the rows have one.
     let l2 = objective.l2.max(objective.row_weight());
     let thinned = Objective { thinning, l2, ..*objective };
-    let mut rough = Descent::new(&thinned, start.to_vec(), f64::MAX)?;
+    let mut rough = Solver::new(&thinned, start.to_vec(), f64::MAX)?;
     rough.run(ROUGH_TOLERANCE, [MOST_ROUGH_STEPS; 2]);
     // The intercept of a class that the subsample lacks runs away, by about 1 in each step.
     let mut intercepts = rough.here.weights.iter().zip(start).step_by(objective.design.width());
@@ -40,9 +40,9 @@ fn from_subsample(objective: &Objective<'_>, start: &[f64], thinning: usize) -> 
 
 /// The first step of iteratively reweighted least squares. Unlike a subsample, it misses no outlier.
 fn from_guesses(objective: &Objective<'_>, start: &[f64]) -> Option<Vec<f64>> {
-    let approximate = Objective { loss: &AroundGuesses(objective.loss), ..*objective };
-    let mut weights = Descent::new(&approximate, start.to_vec(), f64::MAX)
-        .filter(Descent::has_whole_hessian)?
+    let approximate = Objective { loss: &QuadraticApproximation(objective.loss), ..*objective };
+    let mut weights = Solver::new(&approximate, start.to_vec(), f64::MAX)
+        .filter(Solver::has_whole_hessian)?
         .step();
     add_scaled(&mut weights, 1.0, start);
     Some(weights)
@@ -62,9 +62,9 @@ fn value_without_slopes(objective: &Objective<'_>, start: &[f64]) -> f64 {
 }
 
 /// The derivatives of a loss that is taken to be a parabola around each row's guessed score.
-struct AroundGuesses<'a>(&'a dyn Loss);
+struct QuadraticApproximation<'a>(&'a dyn Loss);
 
-impl Loss for AroundGuesses<'_> {
+impl Loss for QuadraticApproximation<'_> {
     fn observed(&self) -> &Observed {
         self.0.observed()
     }
@@ -86,8 +86,10 @@ impl Loss for AroundGuesses<'_> {
         self.0.guess(first, rows.scores.column_mut(0));
         add_scaled(&mut moves, -1.0, rows.scores.column(0));
         let at_guesses = self.0.evaluate(first, rows);
-        let slopes = rows.slopes.column_mut(0).iter_mut().zip(rows.curvatures.column(0));
-        slopes.zip(moves).for_each(|((slope, curvature), moved)| *slope += curvature * moved);
+        let gradients = rows.gradients.column_mut(0).iter_mut().zip(rows.curvatures.column(0));
+        gradients
+            .zip(moves)
+            .for_each(|((gradient, curvature), moved)| *gradient += curvature * moved);
         at_guesses
     }
 }

@@ -3,20 +3,20 @@
 use std::ops::Range;
 
 use super::partition::partition;
-use super::search::{Cut, Place, Search};
+use super::search::{Cut, CutPoint, Search};
 use super::targets::Targets;
-use super::{Grown, Row};
-use crate::cut::Division;
+use super::{GrownTree, Row};
+use crate::cut::BinSplit;
 use crate::tree::{Step, Test, Tree};
 
 /// When a node stays a leaf, in the units of the rows' weights and targets.
-pub(super) struct Limits {
+pub(super) struct StoppingRules {
     pub(super) depth: usize,
     pub(super) lightest_leaf: f64,
     pub(super) least_gain: f64,
 }
 
-struct Pending {
+struct PendingNode {
     rows: Range<usize>,
     depth: usize,
     /// How many features the parent knew to be constant.
@@ -30,7 +30,7 @@ struct Buffers<T>([Vec<Row<T>>; 2]);
 
 impl<T> Buffers<T> {
     /// A node's rows, and the place for its children's.
-    fn of(&mut self, node: &Pending) -> (&mut [Row<T>], &mut [Row<T>]) {
+    fn of(&mut self, node: &PendingNode) -> (&mut [Row<T>], &mut [Row<T>]) {
         let [even, odd] = self.0.each_mut().map(|rows| &mut rows[node.rows.clone()]);
         if node.depth.is_multiple_of(2) { (even, odd) } else { (odd, even) }
     }
@@ -40,12 +40,12 @@ pub(super) fn grow<K: Targets>(
     mut targets: K,
     mut search: Search<'_>,
     rows: Vec<Row<K::Target>>,
-    limits: &Limits,
-) -> Grown {
-    let root = Pending { rows: 0..rows.len(), depth: 0, constants: 0, in_block: false };
+    limits: &StoppingRules,
+) -> GrownTree {
+    let root = PendingNode { rows: 0..rows.len(), depth: 0, constants: 0, in_block: false };
     let mut buffers = Buffers([rows.clone(), rows]);
     let (mut gains, mut weights) = (vec![0.0], vec![0.0]);
-    let tree = Tree::build(root, |index, mut node: Pending| {
+    let tree = Tree::build(root, |index, mut node: PendingNode| {
         let (rows, children) = buffers.of(&node);
         let mut cut = None;
         if node.depth < limits.depth && can_divide(rows, limits.lightest_leaf) {
@@ -68,14 +68,14 @@ pub(super) fn grow<K: Targets>(
         let middle = node.rows.start + on_left;
         let constants = search.known_constants();
         let child =
-            |rows| Pending { rows, depth: node.depth + 1, constants, in_block: node.in_block };
+            |rows| PendingNode { rows, depth: node.depth + 1, constants, in_block: node.in_block };
         Step::Split {
             test,
             left: child(node.rows.start..middle),
             right: child(middle..node.rows.end),
         }
     });
-    Grown { tree, gains, weights }
+    GrownTree { tree, gains, weights }
 }
 
 /// Whether the rows differ in target, and weigh enough for two leaves.
@@ -91,24 +91,24 @@ fn can_divide<T: PartialEq>(rows: &[Row<T>], lightest_leaf: f64) -> bool {
 /// Copies `rows` to `children`, left first. Returns the test, and the number of rows on the left.
 fn divide<T: Copy>(
     search: &mut Search<'_>,
-    node: &Pending,
+    node: &PendingNode,
     cut: Cut,
     rows: &[Row<T>],
     children: &mut [Row<T>],
 ) -> (Test, usize) {
-    let division = match cut.place {
-        Place::List(list, cut) => {
+    let bin_split = match cut.place {
+        CutPoint::List(list, cut) => {
             return search.lists.apply(list, node.rows.clone(), (rows, children), cut);
         }
-        Place::Bins(division) => division,
+        CutPoint::Bins(bin_split) => bin_split,
     };
     let codes = search.codes.of(cut.feature);
-    let goes_right = |row: &Row<T>| division.sends_right(codes[row.at as usize]);
-    // Matching here gives each kind of division a loop of its own.
-    let on_left = match (search.lists.features.is_empty(), division) {
-        (true, Division::After { .. }) => partition(rows, children, |_, row, _| goes_right(row)),
-        (true, Division::Among(_)) => partition(rows, children, |_, row, _| goes_right(row)),
+    let goes_right = |row: &Row<T>| bin_split.sends_right(codes[row.at as usize]);
+    // Matching here gives each kind of split a loop of its own.
+    let on_left = match (search.lists.features.is_empty(), bin_split) {
+        (true, BinSplit::After { .. }) => partition(rows, children, |_, row, _| goes_right(row)),
+        (true, BinSplit::Among(_)) => partition(rows, children, |_, row, _| goes_right(row)),
         (false, _) => search.lists.partition(rows, children, |row, _| goes_right(row)),
     };
-    (search.codes.features()[cut.feature].test(&division), on_left)
+    (search.codes.features()[cut.feature].test(&bin_split), on_left)
 }

@@ -13,7 +13,7 @@ mod targets;
 use xigua_core::{Error, Importance, Result, Sample, Seed, Truth, View, weight_of_a_row};
 
 use self::codes::Codes;
-use self::grow::Limits;
+use self::grow::StoppingRules;
 use self::search::{Candidates, Search};
 use self::sorted::SortedLists;
 use self::sparse::SparseRows;
@@ -36,7 +36,7 @@ struct Row<T> {
 }
 
 /// A tree, and what pruning and importance need to know of each node, by index.
-pub(crate) struct Grown {
+pub(crate) struct GrownTree {
     pub(crate) tree: Tree,
     /// The fall in the whole tree's mean impurity; 0 for a leaf.
     pub(crate) gains: Vec<f64>,
@@ -44,7 +44,7 @@ pub(crate) struct Grown {
     pub(crate) weights: Vec<f64>,
 }
 
-impl Grown {
+impl GrownTree {
     pub(crate) fn importance(&self) -> Importance {
         Importance::of(
             self.tree
@@ -115,7 +115,7 @@ impl<'a> Grower<'a> {
         Ok((grown.tree, importance))
     }
 
-    pub(crate) fn grow_sample(&self, sample: Sample<'_>, seed: Seed) -> Result<Grown> {
+    pub(crate) fn grow_sample(&self, sample: Sample<'_>, seed: Seed) -> Result<GrownTree> {
         let allowed = |&index: &usize| {
             sample.columns.is_none_or(|columns| columns.contains(&self.features[index].column))
         };
@@ -134,7 +134,7 @@ impl<'a> Grower<'a> {
         settings: &DecisionTree,
         train: &View<'a>,
         seed: Seed,
-    ) -> Result<Grown> {
+    ) -> Result<GrownTree> {
         let criterion = settings.checked_criterion(train.task())?;
         let Features { binned, sorted } = Features::of(train, Resolution::Exact);
         let candidates = Candidates {
@@ -157,9 +157,9 @@ impl<'a> Grower<'a> {
         weights: &[f64],
         sorted: Vec<SortedFeature>,
         candidates: Candidates,
-    ) -> Result<Grown> {
+    ) -> Result<GrownTree> {
         let total = checked_total(weights, self.view.len())?;
-        let sample = Weighted { weights, total, sorted, candidates };
+        let sample = WeightedSample { weights, total, sorted, candidates };
         Ok(match &self.truth {
             Truth::Numbers(values) => {
                 let factor = factor_for(values);
@@ -184,8 +184,8 @@ impl<'a> Grower<'a> {
         targets: K,
         values: impl Iterator<Item = K::Target>,
         target_factor: f64,
-        sample: Weighted<'_>,
-    ) -> Grown {
+        sample: WeightedSample<'_>,
+    ) -> GrownTree {
         let factor = normalising_factor(sample.total);
         let mut rows = vec![Row::default(); sample.weights.len()];
         let mut kept = 0;
@@ -198,7 +198,7 @@ impl<'a> Grower<'a> {
         let total = sample.total * factor;
         // Sums of weights are rounded, and must not miss a limit that they meet exactly.
         let row = weight_of_a_row(sample.total, sample.weights.len()) * factor * (1.0 - 1e-9);
-        let limits = Limits {
+        let limits = StoppingRules {
             depth: self.settings.max_depth.unwrap_or(usize::MAX),
             lightest_leaf: match self.settings.min_leaf {
                 1 => NEGLIGIBLE_WEIGHT / 2.0,
@@ -227,7 +227,7 @@ pub(crate) fn checked_total(weights: &[f64], rows: usize) -> Result<f64> {
 }
 
 /// The rows and features of one tree.
-struct Weighted<'a> {
+struct WeightedSample<'a> {
     weights: &'a [f64],
     total: f64,
     sorted: Vec<SortedFeature>,

@@ -12,12 +12,12 @@ use super::histograms::{BATCH, Histograms, SPARSE};
 use super::measures::Measure;
 use super::sorted::{ListCut, SortedLists};
 use super::sparse::{SparseNode, SparseRows};
-use crate::cut::{Division, Score, Sweeper};
+use crate::cut::{BinSplit, Score, Sweeper};
 
 /// How a feature divides a node. A list has its index among the sorted features.
 #[derive(Clone, Copy)]
-pub(super) enum Place {
-    Bins(Division),
+pub(super) enum CutPoint {
+    Bins(BinSplit),
     List(usize, ListCut),
 }
 
@@ -25,7 +25,7 @@ pub(super) enum Place {
 pub(super) struct Cut {
     pub(super) score: Score,
     pub(super) feature: usize,
-    pub(super) place: Place,
+    pub(super) place: CutPoint,
 }
 
 /// The features that a tree may use. Binned features are numbered first, then sorted ones.
@@ -201,10 +201,10 @@ impl<'a> Search<'a> {
             #[inline(always)]
             |histogram, occupied| {
                 if occupied.len() > 1
-                    && let Some((score, division)) =
-                        self.sweeper.best_division(measure, binned, histogram, occupied, to_beat)
+                    && let Some((score, bin_split)) =
+                        self.sweeper.best_bin_split(measure, binned, histogram, occupied, to_beat)
                 {
-                    *best = Some(Cut { score, feature, place: Place::Bins(division) });
+                    *best = Some(Cut { score, feature, place: CutPoint::Bins(bin_split) });
                 }
                 occupied.len() > 1
             },
@@ -226,7 +226,7 @@ impl<'a> Search<'a> {
             && let Some((score, cut)) =
                 self.lists.best_cut(measure, list, (self.node.clone(), rows), all, to_beat)
         {
-            *best = Some(Cut { score, feature, place: Place::List(list, cut) });
+            *best = Some(Cut { score, feature, place: CutPoint::List(list, cut) });
         }
         varies
     }

@@ -10,7 +10,7 @@ use super::measures::Measure;
 use super::partition::partition;
 use crate::cut::{Boundary, Score};
 use crate::features::{NEW_VALUE, SortedFeature, threshold_between};
-use crate::tree::{Question, Test};
+use crate::tree::{SplitRule, Test};
 
 /// A place in a node's part of a sorted list.
 #[derive(Clone, Copy)]
@@ -126,8 +126,8 @@ impl<'a> SortedLists<'a> {
         });
         let missing_right =
             if cut.present < rows.len() { cut.missing_right } else { right_excess > 0.0 };
-        let question = Question::Above(threshold_between(below, above));
-        (Test { column, question, missing_right }, on_left)
+        let rule = SplitRule::Above(threshold_between(below, above));
+        (Test { column, rule, missing_right }, on_left)
     }
 
     /// A [`partition`] that records each row's move. `goes_right` is told what was recorded before.

@@ -2,7 +2,7 @@
 
 use xigua_core::View;
 
-use super::{Feature, MOST_BINS, Meaning, bins_of_rows, weight_by_key};
+use super::{BinKind, Feature, MOST_BINS, bins_of_rows, weight_by_key};
 
 /// One bin is kept for the levels that are rare, or belong to other features.
 const LEVELS_IN_A_FEATURE: usize = MOST_BINS - 1;
@@ -38,7 +38,7 @@ pub(super) fn encode(view: &View<'_>, column: usize, codes: &[u32], levels: usiz
             bins: members.len() + usize::from(members.len() < all),
             has_missing,
             codes: bins_of_rows(view, codes, &bin_of_code),
-            meaning: Meaning::Levels(members),
+            kind: BinKind::Levels(members),
         }
     };
     if present.is_empty() {

@@ -10,8 +10,8 @@ use xigua_core::{Cells, View};
 
 pub(crate) use numbers::{NEW_VALUE, SortedFeature};
 
-use crate::cut::Division;
-use crate::tree::{Question, Test};
+use crate::cut::BinSplit;
+use crate::tree::{SplitRule, Test};
 
 /// The bin of a missing cell. The others count from 0.
 pub(crate) const MISSING_BIN: u8 = 255;
@@ -20,7 +20,7 @@ const MOST_BINS: usize = MISSING_BIN as usize;
 const PARALLEL_CELLS: usize = 50_000;
 
 /// What a feature's bins stand for.
-pub(crate) enum Meaning {
+pub(crate) enum BinKind {
     /// The least and the greatest training value of each bin.
     Ranges(Vec<[f64; 2]>),
     /// The category code of each bin. If the column has other levels too, one further bin holds
@@ -31,7 +31,7 @@ pub(crate) enum Meaning {
 /// A column, or some levels of one, with each training row in a bin.
 pub(crate) struct Feature {
     pub(crate) column: usize,
-    pub(crate) meaning: Meaning,
+    pub(crate) kind: BinKind,
     /// The number of bins, not counting [`MISSING_BIN`].
     pub(crate) bins: usize,
     pub(crate) has_missing: bool,
@@ -40,20 +40,20 @@ pub(crate) struct Feature {
 }
 
 impl Feature {
-    /// The test that divides any row of the table as `division` divides this feature's bins.
-    pub(crate) fn test(&self, division: &Division) -> Test {
-        let question = match (&self.meaning, division) {
-            (Meaning::Levels(levels), _) => {
-                let right = (0..).zip(levels).filter(|&(bin, _)| division.sends_right(bin));
-                Question::Among(right.map(|(_, &code)| code).collect())
+    /// The test that divides any row of the table as `bin_split` divides this feature's bins.
+    pub(crate) fn test(&self, bin_split: &BinSplit) -> Test {
+        let rule = match (&self.kind, bin_split) {
+            (BinKind::Levels(levels), _) => {
+                let right = (0..).zip(levels).filter(|&(bin, _)| bin_split.sends_right(bin));
+                SplitRule::Among(right.map(|(_, &code)| code).collect())
             }
-            (Meaning::Ranges(ranges), &Division::After { last_left, first_right, .. }) => {
+            (BinKind::Ranges(ranges), &BinSplit::After { last_left, first_right, .. }) => {
                 let above = ranges.get(usize::from(first_right)).map_or(f64::NAN, |range| range[0]);
-                Question::Above(threshold_between(ranges[usize::from(last_left)][1], above))
+                SplitRule::Above(threshold_between(ranges[usize::from(last_left)][1], above))
             }
-            (Meaning::Ranges(_), Division::Among(_)) => unreachable!("numbers are cut in order"),
+            (BinKind::Ranges(_), BinSplit::Among(_)) => unreachable!("numbers are cut in order"),
         };
-        Test { column: self.column, question, missing_right: division.sends_right(MISSING_BIN) }
+        Test { column: self.column, rule, missing_right: bin_split.sends_right(MISSING_BIN) }
     }
 
     pub(crate) fn bins_with_missing(&self) -> usize {

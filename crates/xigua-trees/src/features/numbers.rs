@@ -2,7 +2,7 @@
 
 use xigua_core::{Ranks, View};
 
-use super::{Feature, Features, MISSING_BIN, MOST_BINS, Meaning, Resolution};
+use super::{BinKind, Feature, Features, MISSING_BIN, MOST_BINS, Resolution};
 use super::{bins_of_rows, edges, weight_by_key};
 
 /// Marks an entry of a sorted list whose value differs from the one before it.
@@ -59,13 +59,8 @@ pub(super) fn encode(
         start = end;
     }
     let codes = bins_of_rows(view, ranks.by_row(), &bin_of_rank);
-    let feature = Feature {
-        column,
-        bins: ranges.len(),
-        has_missing,
-        codes,
-        meaning: Meaning::Ranges(ranges),
-    };
+    let feature =
+        Feature { column, bins: ranges.len(), has_missing, codes, kind: BinKind::Ranges(ranges) };
     Features { binned: vec![feature], sorted: Vec::new() }
 }
 
@@ -85,7 +80,7 @@ fn bin_each_value(view: &View<'_>, column: usize, cells: &[f64], ranks: &Ranks) 
         codes.iter_mut().for_each(|code| *code = bin_of_rank[usize::from(*code)]);
     }
     let (bins, has_missing) = (ranges.len(), occurs[usize::from(MISSING_BIN)]);
-    Feature { column, bins, has_missing, codes, meaning: Meaning::Ranges(ranges) }
+    Feature { column, bins, has_missing, codes, kind: BinKind::Ranges(ranges) }
 }
 
 /// A counting sort of the view's positions by rank.

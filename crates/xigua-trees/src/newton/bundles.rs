@@ -5,9 +5,9 @@
 
 use std::hint::select_unpredictable;
 
+use super::histogram::Histogram;
 use super::layout::Layout;
 use super::packed::Packed;
-use super::tally::Tally;
 use crate::features::{Feature, MISSING_BIN};
 
 /// Unpacking an entry in every node of a tree costs about as much as adding this many rows to it.
@@ -127,7 +127,7 @@ impl Bundle {
 impl Unpacking {
     /// Writes the feature's sums to `sums`, which are zero, in a node whose sum is `total`.
     #[inline(always)]
-    pub(super) fn unpack(&self, bundle: &Tally, total: Packed, sums: &mut Tally) {
+    pub(super) fn unpack(&self, bundle: &Histogram, total: Packed, sums: &mut Histogram) {
         // Additions in memory would each wait for the last.
         let (mut rest, mut sum, mut last_slot) = (total, 0, self.commonest_slot);
         for &(slot, combination) in &self.entries {

@@ -6,16 +6,16 @@ use std::rc::Rc;
 use fearless_simd::{Level, dispatch};
 
 use super::gain::{FREE_LEVELS, NewtonGain};
-use super::histogram::{Histogram, Histograms};
 use super::leaves::{LeafRows, NewtonTree};
-use super::noise::Products;
+use super::noise::GradientMoments;
 use super::packed::{self, Packed, Scale};
 use super::partition::partition;
+use super::pool::{HistogramPool, NodeHistogram};
 use super::scan::{Scanner, Split};
 use super::sums::Sums;
 use super::{Derivatives, NewtonSettings, NewtonTable};
-use crate::cut::Division;
-use crate::features::{Feature, Meaning};
+use crate::cut::BinSplit;
+use crate::features::{BinKind, Feature};
 use crate::tree::{Leaf, Step, Tree};
 
 /// The histograms of so few bytes stay in cache, and every node has one.
@@ -49,35 +49,34 @@ pub struct NewtonGrower<'a> {
     rows: Vec<u32>,
     spare: Vec<u32>,
     packed: Vec<Packed>,
-    /// The seats that the current tree may use.
+    /// The features that the current tree may use, as indices of their locations.
     allowed: Vec<u32>,
-    histograms: Histograms<'a>,
+    pool: HistogramPool<'a>,
     scanner: Scanner,
     /// The column and the gain of each split of the current tree.
     gains: Vec<(usize, f64)>,
 }
 
-struct Pending {
+struct PendingNode {
     rows: Range<usize>,
     /// The rows outside the sample, which are sent down the tree but do not shape it.
-    passengers: Range<usize>,
+    unsampled: Range<usize>,
     depth: usize,
     total: Packed,
     /// Zero unless levels have costs.
-    products: Products,
+    moments: GradientMoments,
     scale: Scale,
-    /// The seats that may have a split; `None` if the node must be a leaf.
-    seats: Option<Rc<[u32]>>,
+    /// The locations of the features that may have a split; `None` if the node must be a leaf.
+    locations: Option<Rc<[u32]>>,
     /// `None` if the node is a leaf, or is [summed as it is searched](Sums::Rows).
-    histogram: Option<Histogram>,
+    histogram: Option<NodeHistogram>,
 }
 
 impl<'a> NewtonGrower<'a> {
     /// A grower of trees with these settings.
     pub fn new(table: &'a NewtonTable, settings: NewtonSettings) -> Self {
         let has_many_levels = |feature: &Feature| {
-            matches!(feature.meaning, Meaning::Levels(_))
-                && feature.bins_with_missing() > FREE_LEVELS
+            matches!(feature.kind, BinKind::Levels(_)) && feature.bins_with_missing() > FREE_LEVELS
         };
         Self {
             table,
@@ -89,7 +88,7 @@ impl<'a> NewtonGrower<'a> {
             spare: vec![0; table.rows],
             packed: vec![0; table.rows],
             allowed: Vec::new(),
-            histograms: Histograms::new(table, Level::new()),
+            pool: HistogramPool::new(table, Level::new()),
             scanner: Scanner::new(),
             gains: Vec::new(),
         }
@@ -106,19 +105,19 @@ impl<'a> NewtonGrower<'a> {
         sample: Option<&[bool]>,
         columns: Option<&[usize]>,
     ) -> NewtonTree<'b> {
-        let NewtonTable { features, seats, .. } = self.table;
-        let is_allowed = |&seat: &u32| {
-            let column = features[seats[seat as usize].feature].column;
+        let NewtonTable { features, locations, .. } = self.table;
+        let is_allowed = |&location: &u32| {
+            let column = features[locations[location as usize].feature].column;
             columns.is_none_or(|columns| columns.binary_search(&column).is_ok())
         };
         self.allowed.clear();
-        self.allowed.extend((0..seats.len() as u32).filter(is_allowed));
+        self.allowed.extend((0..locations.len() as u32).filter(is_allowed));
 
         let (root, mut leaves) = (self.root(derivatives, sample), Vec::new());
-        let tree = Tree::build(root, |index, node: Pending| {
-            let (sampled, passengers) = (node.rows.clone(), node.passengers.clone());
+        let tree = Tree::build(root, |index, node: PendingNode| {
+            let (sampled, unsampled) = (node.rows.clone(), node.unsampled.clone());
             self.expand(node, derivatives).unwrap_or_else(|| {
-                leaves.push(LeafRows { node: index, sampled, passengers });
+                leaves.push(LeafRows { node: index, sampled, unsampled });
                 Step::Leaf(Leaf::Value(0.0))
             })
         });
@@ -126,23 +125,23 @@ impl<'a> NewtonGrower<'a> {
         NewtonTree { tree, gains, leaves, rows: &self.rows, settings: &self.settings, derivatives }
     }
 
-    fn root(&mut self, derivatives: Derivatives<'_>, sample: Option<&[bool]>) -> Pending {
+    fn root(&mut self, derivatives: Derivatives<'_>, sample: Option<&[bool]>) -> PendingNode {
         let count = self.table.rows;
         (0..).zip(&mut self.rows).for_each(|(position, row)| *row = position);
         let sampled = sample.map_or(count, |sample| {
             let is_out: Vec<u8> = sample.iter().map(|&is_in| u8::from(!is_in)).collect();
-            let division = Division::After { last_left: 0, first_right: 1, missing_right: true };
-            partition(self.level, &mut self.rows, &mut self.spare, &is_out, division)
+            let bin_split = BinSplit::After { last_left: 0, first_right: 1, missing_right: true };
+            partition(self.level, &mut self.rows, &mut self.spare, &is_out, bin_split)
         });
         let scale = packed::pack_all(self.level, derivatives, &mut self.packed);
-        let mut root = Pending {
+        let mut root = PendingNode {
             rows: 0..sampled,
-            passengers: sampled..count,
+            unsampled: sampled..count,
             depth: 0,
             total: 0,
-            products: Products::default(),
+            moments: GradientMoments::default(),
             scale,
-            seats: None,
+            locations: None,
             histogram: None,
         };
         if self.settings.max_depth > 0 && !self.allowed.is_empty() {
@@ -151,126 +150,132 @@ impl<'a> NewtonGrower<'a> {
         root
     }
 
-    /// Gives the node its total, every seat that is allowed and, if it needs one, its histogram.
-    fn sum_afresh(&mut self, node: &mut Pending, derivatives: Derivatives<'_>) {
+    /// Gives the node its total, every allowed feature and, if it needs one, its histogram.
+    fn sum_afresh(&mut self, node: &mut PendingNode, derivatives: Derivatives<'_>) {
         let rows = &self.rows[node.rows.clone()];
-        self.histograms.recycle(node.histogram.take());
-        node.histogram = self.needs_histogram(node).then(|| self.histograms.of(rows, &self.packed));
+        self.pool.recycle(node.histogram.take());
+        node.histogram = self.needs_histogram(node).then(|| self.pool.of(rows, &self.packed));
         node.total = match &node.histogram {
-            Some(tallies) => tallies[0].total(self.table.lines[0]),
+            Some(histograms) => histograms[0].total(self.table.lines[0]),
             None => rows.iter().map(|&row| self.packed[row as usize]).fold(0, u64::wrapping_add),
         };
-        node.products = self.products_of(node, derivatives);
-        node.seats = Some(self.allowed[..].into());
+        node.moments = self.moments_of(node, derivatives);
+        node.locations = Some(self.allowed[..].into());
     }
 
-    fn products_of(&self, node: &Pending, derivatives: Derivatives<'_>) -> Products {
+    fn moments_of(&self, node: &PendingNode, derivatives: Derivatives<'_>) -> GradientMoments {
         let rows = if self.has_level_costs { &self.rows[node.rows.clone()] } else { &[] };
-        Products::of(rows, derivatives, self.table.weights.as_deref(), node.scale)
+        GradientMoments::of(rows, derivatives, self.table.weights.as_deref(), node.scale)
     }
 
     /// Whether adding up its rows costs more than keeping a histogram, and subtracting from it.
     /// The wider the table, the further from the processor a histogram is kept.
-    fn needs_histogram(&self, node: &Pending) -> bool {
+    fn needs_histogram(&self, node: &PendingNode) -> bool {
         let width = self.table.width();
         width <= NARROW || node.rows.len() > width.min(MOST_WITHOUT_HISTOGRAM)
     }
 
     /// Splits the node; `None` if it is a leaf.
-    fn expand(&mut self, mut node: Pending, derivatives: Derivatives<'_>) -> Option<Step<Pending>> {
+    fn expand(
+        &mut self,
+        mut node: PendingNode,
+        derivatives: Derivatives<'_>,
+    ) -> Option<Step<PendingNode>> {
         let mut split = self.best_split(&node);
-        if node.is_blurred(split) && self.rescale(&mut node, derivatives) {
+        if node.needs_finer_scale(split) && self.rescale(&mut node, derivatives) {
             split = self.best_split(&node);
         }
-        let (seats, measure) = (node.seats.take()?, NewtonGain::new(&self.settings, node.scale));
+        let (locations, measure) =
+            (node.locations.take()?, NewtonGain::new(&self.settings, node.scale));
         let gain = split.and_then(|split| measure.of_split(split.left, node.total));
         let Some((split, gain)) = split.zip(gain.filter(|&gain| gain >= self.settings.min_gain))
         else {
-            self.histograms.recycle(node.histogram);
+            self.pool.recycle(node.histogram);
             return None;
         };
         let feature = &self.table.features[split.feature];
         self.gains.push((feature.column, gain));
 
         let live = &self.scanner.live[..];
-        let seats = if live.len() == seats.len() { seats } else { live.into() };
+        let locations = if live.len() == locations.len() { locations } else { live.into() };
         let [mut left, mut right] = self.divide(&node, split);
         for child in [&mut left, &mut right] {
             let may_split = child.depth < self.settings.max_depth
                 && child.rows.len() > 1
                 && packed::hessian(child.total) >= 2.0 * measure.lightest_child;
-            child.seats = may_split.then(|| seats.clone());
+            child.locations = may_split.then(|| locations.clone());
         }
         let mut children = [&mut left, &mut right];
         children.sort_by_key(|child| child.rows.len());
-        self.hand_down(node, children, derivatives);
-        Some(Step::Split { test: feature.test(&split.division), left, right })
+        self.derive_child_sums(node, children, derivatives);
+        Some(Step::Split { test: feature.test(&split.bin_split), left, right })
     }
 
-    fn best_split(&mut self, node: &Pending) -> Option<Split> {
-        let seats = (self.table, node.seats.as_deref()?);
+    fn best_split(&mut self, node: &PendingNode) -> Option<Split> {
+        let locations = (self.table, node.locations.as_deref()?);
         let rows = Sums::Rows(&self.rows[node.rows.clone()], &self.packed);
         let sums = (node.histogram.as_deref().map_or(rows, Sums::Kept), node.total);
         let mut measure = NewtonGain::new(&self.settings, node.scale);
-        measure.level_cost = self.settings.level_cost * node.products.chance_gain(node.total);
-        dispatch!(self.level, simd => self.scanner.best_split(simd, &measure, seats, sums))
+        measure.level_cost = self.settings.level_cost * node.moments.chance_gain(node.total);
+        dispatch!(self.level, simd => self.scanner.best_split(simd, &measure, locations, sums))
     }
 
     /// Gives the children the sums that they need. Only the smaller one's rows are added up: the
     /// larger one's sums are what is left of their `parent`'s.
-    fn hand_down(
+    fn derive_child_sums(
         &mut self,
-        parent: Pending,
-        [small, large]: [&mut Pending; 2],
+        parent: PendingNode,
+        [small, large]: [&mut PendingNode; 2],
         derivatives: Derivatives<'_>,
     ) {
-        if small.seats.is_some() || large.seats.is_some() {
-            small.products = self.products_of(small, derivatives);
-            large.products = parent.products - small.products;
+        if small.locations.is_some() || large.locations.is_some() {
+            small.moments = self.moments_of(small, derivatives);
+            large.moments = parent.moments - small.moments;
         }
         let Some(mut parent) = parent.histogram else { return };
-        let needs_one = |child: &Pending| child.seats.is_some() && self.needs_histogram(child);
+        let needs_one =
+            |child: &PendingNode| child.locations.is_some() && self.needs_histogram(child);
         if !needs_one(small) && !needs_one(large) {
-            return self.histograms.recycle(Some(parent));
+            return self.pool.recycle(Some(parent));
         }
-        let of_small = self.histograms.of(&self.rows[small.rows.clone()], &self.packed);
-        self.histograms.subtract(&mut parent, &of_small);
+        let of_small = self.pool.of(&self.rows[small.rows.clone()], &self.packed);
+        self.pool.subtract(&mut parent, &of_small);
         for (child, histogram) in [(small, of_small), (large, parent)] {
-            match child.seats {
+            match child.locations {
                 Some(_) => child.histogram = Some(histogram),
-                None => self.histograms.recycle(Some(histogram)),
+                None => self.pool.recycle(Some(histogram)),
             }
         }
     }
 
     /// Moves the node's rows to its children.
-    fn divide(&mut self, node: &Pending, split: Split) -> [Pending; 2] {
+    fn divide(&mut self, node: &PendingNode, split: Split) -> [PendingNode; 2] {
         let codes = &self.table.features[split.feature].codes[..];
-        let [rows, passengers] = [&node.rows, &node.passengers].map(|range| {
+        let [rows, unsampled] = [&node.rows, &node.unsampled].map(|range| {
             let on_left = partition(
                 self.level,
                 &mut self.rows[range.clone()],
                 &mut self.spare,
                 codes,
-                split.division,
+                split.bin_split,
             );
             [range.start..range.start + on_left, range.start + on_left..range.end]
         });
         let totals = [split.left, node.total.wrapping_sub(split.left)];
-        std::array::from_fn(|side| Pending {
+        std::array::from_fn(|side| PendingNode {
             rows: rows[side].clone(),
-            passengers: passengers[side].clone(),
+            unsampled: unsampled[side].clone(),
             depth: node.depth + 1,
             total: totals[side],
-            products: Products::default(),
+            moments: GradientMoments::default(),
             scale: node.scale,
-            seats: None,
+            locations: None,
             histogram: None,
         })
     }
 
     /// Rounds the node's rows afresh, if a scale of their own is much finer. Returns whether it did.
-    fn rescale(&mut self, node: &mut Pending, derivatives: Derivatives<'_>) -> bool {
+    fn rescale(&mut self, node: &mut PendingNode, derivatives: Derivatives<'_>) -> bool {
         let rows = &self.rows[node.rows.clone()];
         let [gradients, hessians] = [derivatives.gradients, derivatives.hessians]
             .map(|all| rows.iter().map(|&row| all[row as usize]).collect::<Vec<_>>());
@@ -288,15 +293,15 @@ impl<'a> NewtonGrower<'a> {
     }
 }
 
-impl Pending {
+impl PendingNode {
     /// Whether rounding may have hidden its best split, as it does where other rows' gradients or
     /// weights dwarf its own. The rounding error of a sum grows with the root of its rows.
-    fn is_blurred(&self, best: Option<Split>) -> bool {
+    fn needs_finer_scale(&self, best: Option<Split>) -> bool {
         let (rows, left) = (self.rows.len() as f64, best.map_or(0, |split| split.left));
         let signal =
             packed::gradient(left).abs() + packed::gradient(self.total.wrapping_sub(left)).abs();
         let is_coarse =
             signal * signal < 4096.0 * rows || packed::hessian(self.total) < 16.0 * rows;
-        self.depth > 0 && self.seats.is_some() && is_coarse
+        self.depth > 0 && self.locations.is_some() && is_coarse
     }
 }

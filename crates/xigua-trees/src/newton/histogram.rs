@@ -1,87 +1,157 @@
-//! A node's sums under every value of every byte.
+//! Adding rows to the histogram of each of their bytes: where a booster spends its time.
 
-use fearless_simd::{Level, dispatch, prelude::*, u64x8};
-use rayon::prelude::*;
+use fearless_simd::{prelude::*, u64x8};
 
 use super::NewtonTable;
-use super::layout::{load, store};
+use super::layout::{self, Line};
 use super::packed::Packed;
-use super::tally::{Tally, add_rows};
+use super::table::PANEL;
+use crate::cache::prefetch;
 
-/// The fewest additions that are worth handing to another thread.
-const PARALLEL_ADDITIONS: usize = 1 << 17;
-/// With fewer rows, merging a thread's tallies costs about as much as making them.
-const PARALLEL_ROWS: usize = 2048;
+/// Rows that stay in cache while each panel takes its turn on them.
+const BLOCK: usize = 1024;
+/// The rows of a table with more bytes than this are fetched a block ahead of the additions.
+const CACHED_BYTES: usize = 1 << 20;
 
-/// A tally for each byte of a row.
-pub(super) type Histogram = Vec<Tally>;
+/// The sums under each value of one byte. The padding keeps the same value of different bytes in
+/// different cache sets.
+#[derive(Clone)]
+#[repr(align(64))]
+pub(super) struct Histogram([Packed; 256 + 8]);
 
-/// Makes histograms, and keeps those that are finished with to be used again.
-pub(super) struct Histograms<'a> {
-    table: &'a NewtonTable,
-    level: Level,
-    spare: Vec<Histogram>,
-}
+impl Histogram {
+    pub(super) const ZERO: Self = Self([0; _]);
 
-impl<'a> Histograms<'a> {
-    pub(super) fn new(table: &'a NewtonTable, level: Level) -> Self {
-        Self { table, level, spare: Vec::new() }
-    }
-
-    /// The histogram of `rows`, whose values are in `packed` by position.
-    pub(super) fn of(&mut self, rows: &[u32], packed: &[Packed]) -> Histogram {
-        let (table, level) = (self.table, self.level);
-        let fill = |(spare, rows): (Option<Histogram>, &[u32])| {
-            let mut histogram = spare.unwrap_or_else(|| vec![Tally::ZERO; table.width()]);
-            let tallies = histogram.iter_mut().zip(&table.lines);
-            dispatch!(level, simd => for (tally, &lines) in tallies {
-                tally.clear(simd, lines);
-            });
-            add_rows(&mut histogram, table, rows, packed);
-            histogram
-        };
-        let worthwhile =
-            (rows.len() * table.width() / PARALLEL_ADDITIONS).min(rows.len() / PARALLEL_ROWS);
-        if worthwhile < 2 {
-            return fill((self.spare.pop(), rows));
-        }
-        let chunks = rows.chunks(rows.len().div_ceil(worthwhile.min(rayon::current_num_threads())));
-        let chunks: Vec<_> = chunks.map(|rows| (self.spare.pop(), rows)).collect();
-        let mut parts: Vec<_> = chunks.into_par_iter().map(fill).collect();
-        let mut whole = parts.swap_remove(0);
-        for part in parts {
-            dispatch!(level, simd => {
-                self.combine(simd, &mut whole, &part, #[inline(always)] |a, b| a + b);
-            });
-            self.spare.push(part);
-        }
-        whole
-    }
-
-    /// Takes the sums of `part` out of `whole`.
-    pub(super) fn subtract(&self, whole: &mut Histogram, part: &Histogram) {
-        dispatch!(self.level, simd => {
-            self.combine(simd, whole, part, #[inline(always)] |a, b| a - b);
-        });
-    }
-
-    pub(super) fn recycle(&mut self, histogram: Option<Histogram>) {
-        self.spare.extend(histogram);
+    #[inline(always)]
+    pub(super) fn get(&self, slot: u8) -> Packed {
+        self.0[usize::from(slot)]
     }
 
     #[inline(always)]
-    fn combine<S: Simd>(
-        &self,
-        simd: S,
-        whole: &mut [Tally],
-        part: &[Tally],
-        join: impl Fn(u64x8<S>, u64x8<S>) -> u64x8<S>,
-    ) {
-        for ((whole, part), &lines) in whole.iter_mut().zip(part).zip(&self.table.lines) {
-            for (line, part) in whole.lines_mut(lines).iter_mut().zip(part.lines(lines)) {
-                let ([low, high], [low_part, high_part]) = (load(simd, line), load(simd, part));
-                store(line, [join(low, low_part), join(high, high_part)]);
-            }
+    pub(super) fn set(&mut self, slot: u8, sum: Packed) {
+        self.0[usize::from(slot)] = sum;
+    }
+
+    /// The first so many lines.
+    #[inline(always)]
+    pub(super) fn lines(&self, count: usize) -> &[Line] {
+        &self.0.as_chunks().0[..count]
+    }
+
+    #[inline(always)]
+    pub(super) fn lines_mut(&mut self, count: usize) -> &mut [Line] {
+        &mut self.0.as_chunks_mut().0[..count]
+    }
+
+    /// The sum of the first so many lines.
+    pub(super) fn total(&self, lines: usize) -> Packed {
+        self.lines(lines).as_flattened().iter().copied().fold(0, u64::wrapping_add)
+    }
+
+    /// Zeroes the first so many lines.
+    #[inline(always)]
+    pub(super) fn clear<S: Simd>(&mut self, simd: S, lines: usize) {
+        match self.lines_mut(lines) {
+            // Two stores, where any other count becomes a call.
+            [line] => layout::store(line, [u64x8::splat(simd, 0); 2]),
+            lines => lines.fill(Line::default()),
         }
+    }
+}
+
+/// Adds `rows`, whose values are in `packed` by position, to the histograms of all the bytes.
+pub(super) fn add_rows(
+    histograms: &mut [Histogram],
+    table: &NewtonTable,
+    rows: &[u32],
+    packed: &[Packed],
+) {
+    let panels = table.panels();
+    let is_far = table.bytes().len() * PANEL > CACHED_BYTES;
+    for (block, block_rows) in rows.chunks(BLOCK).enumerate() {
+        let next = rows.get((block + 1) * BLOCK..).filter(|_| is_far).unwrap_or(&[]);
+        let mut chunks = next[..next.len().min(BLOCK)].chunks(BLOCK.div_ceil(panels));
+        for (panel, histograms) in histograms.chunks_mut(table.panel_width).enumerate() {
+            let ahead = chunks.next().unwrap_or(&[]);
+            KERNELS[histograms.len() - 1](
+                histograms,
+                table.bytes(),
+                panel,
+                panels,
+                block_rows,
+                packed,
+                ahead,
+            );
+        }
+    }
+}
+
+/// As [`add_rows`], for the histograms of one panel.
+pub(super) fn add_to_panel(
+    histograms: &mut [Histogram],
+    table: &NewtonTable,
+    panel: usize,
+    rows: &[u32],
+    packed: &[Packed],
+) {
+    KERNELS[histograms.len() - 1](
+        histograms,
+        table.bytes(),
+        panel,
+        table.panels(),
+        rows,
+        packed,
+        &[],
+    );
+}
+
+type Kernel = fn(&mut [Histogram], &[[u8; PANEL]], usize, usize, &[u32], &[Packed], &[u32]);
+
+/// By the number of bytes, less one: a loop of known length is unrolled.
+#[rustfmt::skip]
+const KERNELS: [Kernel; PANEL] = [
+    add_panel::<1>, add_panel::<2>, add_panel::<3>, add_panel::<4>,
+    add_panel::<5>, add_panel::<6>, add_panel::<7>, add_panel::<8>,
+    add_panel::<9>, add_panel::<10>, add_panel::<11>, add_panel::<12>,
+    add_panel::<13>, add_panel::<14>, add_panel::<15>, add_panel::<16>,
+];
+
+/// Adds one panel of `rows`, and meanwhile fetches all the panels of the rows `ahead`.
+fn add_panel<const WIDTH: usize>(
+    histograms: &mut [Histogram],
+    bytes: &[[u8; PANEL]],
+    panel: usize,
+    panels: usize,
+    rows: &[u32],
+    packed: &[Packed],
+    ahead: &[u32],
+) {
+    let histograms = &mut histograms[..WIDTH];
+    let panel_bytes = &bytes[panel..];
+    let row_of = |row: u32| (&panel_bytes[row as usize * panels], packed[row as usize]);
+    let (paced, rest) = rows.split_at(rows.len().min(ahead.len() * panels));
+    for (rows, &later) in paced.chunks(panels).zip(ahead) {
+        prefetch(&packed[later as usize]);
+        bytes[later as usize * panels..][..panels].iter().step_by(4).for_each(prefetch);
+        prefetch(&bytes[later as usize * panels + panels - 1]);
+        for &row in rows {
+            add_row::<WIDTH>(histograms, row_of(row));
+        }
+    }
+    for &row in rest {
+        add_row::<WIDTH>(histograms, row_of(row));
+    }
+}
+
+#[inline(always)]
+fn add_row<const WIDTH: usize>(
+    histograms: &mut [Histogram],
+    (bytes, value): (&[u8; PANEL], Packed),
+) {
+    // Read as words, the bytes are all in registers before the additions evict their line.
+    let words: [u32; 4] = std::array::from_fn(|word| u32::from_le_bytes(bytes.as_chunks().0[word]));
+    for (index, histogram) in histograms[..WIDTH].iter_mut().enumerate() {
+        let slot = (words[index / 4] >> (index % 4 * 8)) as u8;
+        histogram.set(slot, histogram.get(slot).wrapping_add(value));
     }
 }

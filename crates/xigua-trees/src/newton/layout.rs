@@ -3,7 +3,7 @@
 use fearless_simd::{prelude::*, u64x8};
 
 use super::packed::Packed;
-use crate::features::{Feature, MISSING_BIN, Meaning};
+use crate::features::{BinKind, Feature, MISSING_BIN};
 
 /// The bins that a scan looks at in one step.
 pub(super) const LANES: usize = 16;
@@ -35,7 +35,7 @@ pub(super) struct Layout {
 impl Layout {
     pub(super) fn of(feature: &Feature) -> Self {
         let lines = feature.bins_with_missing().div_ceil(LANES);
-        Self { lines, is_plain: lines == 1 || matches!(feature.meaning, Meaning::Levels(_)) }
+        Self { lines, is_plain: lines == 1 || matches!(feature.kind, BinKind::Levels(_)) }
     }
 
     /// A bin's line and its lane.

@@ -27,7 +27,7 @@ pub struct NewtonTree<'a> {
 pub(super) struct LeafRows {
     pub(super) node: usize,
     pub(super) sampled: Range<usize>,
-    pub(super) passengers: Range<usize>,
+    pub(super) unsampled: Range<usize>,
 }
 
 impl NewtonTree<'_> {
@@ -63,7 +63,7 @@ impl NewtonTree<'_> {
         stretches.enumerate().for_each(|(stretch, scores)| {
             self.fetch(scores);
             for (leaf, value) in self.leaves.iter().zip(values) {
-                for rows in [&leaf.sampled, &leaf.passengers] {
+                for rows in [&leaf.sampled, &leaf.unsampled] {
                     self.within(rows, stretch)
                         .iter()
                         .for_each(|&row| scores[row as usize % STRETCH] += value);

@@ -10,10 +10,10 @@ mod leaves;
 mod noise;
 mod packed;
 mod partition;
+mod pool;
 mod scan;
 mod sums;
 mod table;
-mod tally;
 
 pub use grower::NewtonGrower;
 pub use leaves::NewtonTree;

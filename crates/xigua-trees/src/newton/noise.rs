@@ -8,13 +8,13 @@ use super::packed::{self, Packed, Scale};
 /// Sums over a node's rows of the products of gradients and Hessians, in the units of its scale.
 /// A row of weight k counts as k copies.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Products {
+pub(super) struct GradientMoments {
     gradients: f64,
     mixed: f64,
     hessians: f64,
 }
 
-impl Products {
+impl GradientMoments {
     pub(super) fn of(
         rows: &[u32],
         derivatives: Derivatives<'_>,
@@ -41,7 +41,7 @@ impl Products {
     }
 }
 
-impl Sub for Products {
+impl Sub for GradientMoments {
     type Output = Self;
 
     fn sub(self, part: Self) -> Self {

@@ -3,7 +3,7 @@
 use fearless_simd::{Level, dispatch, mask32x16, prelude::*, u8x64, u32x16};
 use rayon::prelude::*;
 
-use crate::cut::Division;
+use crate::cut::BinSplit;
 
 /// The fewest rows that are worth handing to another thread.
 const PARALLEL_ROWS: usize = 1 << 15;
@@ -17,19 +17,19 @@ pub(super) fn partition(
     rows: &mut [u32],
     spare: &mut [u32],
     codes: &[u8],
-    division: Division,
+    bin_split: BinSplit,
 ) -> usize {
-    let divide = |rows: &mut [u32], spare: &mut [u32]| match division {
-        Division::After { last_left, missing_right, .. } => {
+    let divide = |rows: &mut [u32], spare: &mut [u32]| match bin_split {
+        BinSplit::After { last_left, missing_right, .. } => {
             // Adding 1 wraps the missing bin round to the front.
             let shift = u8::from(!missing_right);
             dispatch!(level, simd => {
                 divide(simd, rows, spare, |row| codes[row as usize], shift, last_left + shift)
             })
         }
-        Division::Among(_) => {
+        BinSplit::Among(_) => {
             let sides: [u8; 256] =
-                std::array::from_fn(|bin| division.sends_right(bin as u8).into());
+                std::array::from_fn(|bin| bin_split.sends_right(bin as u8).into());
             dispatch!(level, simd => {
                 divide(simd, rows, spare, |row| sides[usize::from(codes[row as usize])], 0, 0)
             })

@@ -8,8 +8,8 @@ use super::gain::{FREE_LEVELS, NewtonGain};
 use super::layout::{Layout, Line};
 use super::packed::{self, Packed};
 use super::sums::{Sums, SumsReader};
-use crate::cut::{Division, Score, Sweeper};
-use crate::features::{Feature, MISSING_BIN, Meaning};
+use crate::cut::{BinSplit, Score, Sweeper};
+use crate::features::{BinKind, Feature, MISSING_BIN};
 
 /// A split that is worth this fraction of the best ties with it, so that rounding, which differs
 /// between a weight and that many copies, does not decide.
@@ -19,7 +19,7 @@ const TIE: f32 = 1.0 - 2e-6;
 #[derive(Clone, Copy)]
 pub(super) struct Split {
     pub(super) feature: usize,
-    pub(super) division: Division,
+    pub(super) bin_split: BinSplit,
     /// The sums of the rows that go left.
     pub(super) left: Packed,
 }
@@ -29,57 +29,62 @@ pub(super) struct Scanner {
     reader: SumsReader,
     categories: Categories,
     /// The splits that were the best so far, or tied with it, when they were found.
-    contenders: Vec<Contender>,
-    /// The seats of the last node that had a cut with enough weight on each side. No other can
-    /// have one further down.
+    candidates: Vec<SplitCandidate>,
+    /// The locations of the features that had a cut in the last node with enough weight on each
+    /// side. No other can have one further down.
     pub(super) live: Vec<u32>,
 }
 
-struct Contender {
+struct SplitCandidate {
     worth: f32,
-    seat: u32,
-    place: Place,
+    location: u32,
+    place: CutPoint,
 }
 
-/// Where a feature's best split is; its division is worked out for the winner only.
+/// Where a feature's best split is; its sides are worked out for the winner only.
 #[derive(Clone, Copy)]
-enum Place {
+enum CutPoint {
     After { missing_left: bool },
-    Among(Division),
+    Among(BinSplit),
 }
 
 impl Scanner {
     pub(super) fn new() -> Self {
         let categories = Categories { sweeper: Sweeper::default(), levels: [[0.0; 2]; 256] };
-        Self { reader: SumsReader::default(), categories, contenders: Vec::new(), live: Vec::new() }
+        Self { reader: SumsReader::default(), categories, candidates: Vec::new(), live: Vec::new() }
     }
 
-    /// The best split on any of the `seats`, which ascend; of equal ones, the first feature's first.
+    /// The best split at these ascending `locations`; of equal ones, the first feature's first.
     #[inline(always)]
     pub(super) fn best_split<S: Simd>(
         &mut self,
         simd: S,
         gain: &NewtonGain,
-        (table, seats): (&NewtonTable, &[u32]),
+        (table, locations): (&NewtonTable, &[u32]),
         (sums, total): (Sums<'_>, Packed),
     ) -> Option<Split> {
-        let Self { reader, categories, contenders, live } = self;
+        let Self { reader, categories, candidates, live } = self;
         let (node, mut least) = (Node::new(simd, gain, total), f32::MIN_POSITIVE);
-        contenders.clear();
+        candidates.clear();
         live.clear();
         reader.for_each(
             simd,
-            (table, seats),
+            (table, locations),
             (sums, total),
             #[inline(always)]
-            |seat, lines| {
-                let bins = Bins::of(table, seat, lines);
-                if let Meaning::Levels(_) = bins.feature.meaning {
-                    if let Some((worth, division)) = categories.best_division(gain, &bins, least) {
-                        contenders.push(Contender { worth, seat, place: Place::Among(division) });
+            |location, lines| {
+                let bins = Bins::of(table, location, lines);
+                if let BinKind::Levels(_) = bins.feature.kind {
+                    if let Some((worth, bin_split)) = categories.best_bin_split(gain, &bins, least)
+                    {
+                        candidates.push(SplitCandidate {
+                            worth,
+                            location,
+                            place: CutPoint::Among(bin_split),
+                        });
                         least = least.max(worth * TIE);
                     }
-                    return live.push(seat);
+                    return live.push(location);
                 }
                 let mut has_a_cut = false;
                 for missing_left in
@@ -89,43 +94,44 @@ impl Scanner {
                     has_a_cut |= worths.simd_ge(0.0).any_true();
                     if worths.simd_ge(least).any_true() {
                         let worth = worths.reduce_max();
-                        contenders.push(Contender {
+                        candidates.push(SplitCandidate {
                             worth,
-                            seat,
-                            place: Place::After { missing_left },
+                            location,
+                            place: CutPoint::After { missing_left },
                         });
                         least = least.max(worth * TIE);
                     }
                 }
-                live.push(seat);
+                live.push(location);
                 live.truncate(live.len() - usize::from(!has_a_cut));
             },
         );
 
-        let feature_of = |contender: &&Contender| table.seats[contender.seat as usize].feature;
-        let winner = contenders
+        let feature_of =
+            |candidate: &&SplitCandidate| table.locations[candidate.location as usize].feature;
+        let winner = candidates
             .iter()
-            .filter(|contender| contender.worth >= least)
+            .filter(|candidate| candidate.worth >= least)
             .min_by_key(feature_of)?;
         let mut split = None;
         reader.for_each(
             simd,
-            (table, &[winner.seat]),
+            (table, &[winner.location]),
             (sums, total),
             #[inline(always)]
-            |seat, lines| {
-                let bins = Bins::of(table, seat, lines);
-                let (division, left) = match winner.place {
-                    Place::After { missing_left } => {
+            |location, lines| {
+                let bins = Bins::of(table, location, lines);
+                let (bin_split, left) = match winner.place {
+                    CutPoint::After { missing_left } => {
                         let bin = node.first_bin_worth(lines, bins.start(missing_left), least);
                         bins.divided_after(simd, bin, missing_left, total)
                     }
-                    Place::Among(division) => {
-                        let left = bins.each().filter(|&(bin, _)| !division.sends_right(bin));
-                        (division, left.map(|(_, sums)| sums).fold(0, u64::wrapping_add))
+                    CutPoint::Among(bin_split) => {
+                        let left = bins.each().filter(|&(bin, _)| !bin_split.sends_right(bin));
+                        (bin_split, left.map(|(_, sums)| sums).fold(0, u64::wrapping_add))
                     }
                 };
-                split = Some(Split { feature: feature_of(&winner), division, left });
+                split = Some(Split { feature: feature_of(&winner), bin_split, left });
             },
         );
         split
@@ -139,12 +145,12 @@ struct Categories {
 }
 
 impl Categories {
-    fn best_division(
+    fn best_bin_split(
         &mut self,
         gain: &NewtonGain,
         bins: &Bins<'_>,
         least: f32,
-    ) -> Option<(f32, Division)> {
+    ) -> Option<(f32, BinSplit)> {
         let (mut occupied, mut count) = ([0; 256], 0);
         for (bin, sums) in bins.each() {
             self.levels[usize::from(bin)] = [packed::hessian(sums), packed::gradient(sums)];
@@ -161,14 +167,14 @@ impl Categories {
         if occupied.iter().map(of_level).sum::<f64>() < to_beat {
             return None;
         }
-        let (score, division) = self.sweeper.best_division(
+        let (score, bin_split) = self.sweeper.best_bin_split(
             gain,
             bins.feature,
             &self.levels,
             occupied,
             Score::of(to_beat),
         )?;
-        Some(((score.gain() - cost) as f32, division))
+        Some(((score.gain() - cost) as f32, bin_split))
     }
 }
 
@@ -181,9 +187,9 @@ struct Bins<'a> {
 
 impl<'a> Bins<'a> {
     #[inline(always)]
-    fn of(table: &'a NewtonTable, seat: u32, lines: &'a [Line]) -> Self {
-        let seat = &table.seats[seat as usize];
-        Self { feature: &table.features[seat.feature], layout: seat.layout, lines }
+    fn of(table: &'a NewtonTable, location: u32, lines: &'a [Line]) -> Self {
+        let location = &table.locations[location as usize];
+        Self { feature: &table.features[location.feature], layout: location.layout, lines }
     }
 
     /// The sums on the left of every cut.
@@ -208,7 +214,7 @@ impl<'a> Bins<'a> {
         bins.map(|bin| (bin, self.get(bin)))
     }
 
-    /// The division after `bin`, and the sums on its left.
+    /// The split after `bin`, and the sums on its left.
     #[inline(always)]
     fn divided_after<S: Simd>(
         &self,
@@ -216,7 +222,7 @@ impl<'a> Bins<'a> {
         bin: u8,
         missing_left: bool,
         total: Packed,
-    ) -> (Division, Packed) {
+    ) -> (BinSplit, Packed) {
         let (last_line, last_lane) = self.layout.place(bin);
         let (before, after) = self.lines.split_at(last_line + 1);
         let (before, after) = (lane_sums(simd, before), lane_sums(simd, after));
@@ -226,6 +232,6 @@ impl<'a> Bins<'a> {
             0 => 2.0 * packed::hessian(left) < packed::hessian(total),
             _ => !missing_left,
         };
-        (Division::After { last_left: bin, first_right: bin + 1, missing_right }, left)
+        (BinSplit::After { last_left: bin, first_right: bin + 1, missing_right }, left)
     }
 }

@@ -19,7 +19,7 @@ pub struct NewtonTable {
     pub(super) weights: Option<Vec<f64>>,
     pub(super) features: Vec<Feature>,
     /// Where each feature is in a row, in the order of the bytes.
-    pub(super) seats: Vec<Seat>,
+    pub(super) locations: Vec<FeatureLocation>,
     /// The lines that each byte's values take.
     pub(super) lines: Vec<usize>,
     /// The bytes in each panel but the last, which may have fewer.
@@ -30,7 +30,7 @@ pub struct NewtonTable {
 }
 
 /// A feature's place in a row of bytes.
-pub(super) struct Seat {
+pub(super) struct FeatureLocation {
     pub(super) feature: usize,
     pub(super) layout: Layout,
     pub(super) panel: usize,
@@ -75,22 +75,22 @@ impl NewtonTable {
                 }
             });
 
-        let seat = |byte: usize, feature: usize, unpacking| {
+        let location = |byte: usize, feature: usize, unpacking| {
             let (panel, byte) = (byte / panel_width, byte % panel_width);
-            Seat { feature, layout: layout(feature), panel, byte, unpacking }
+            FeatureLocation { feature, layout: layout(feature), panel, byte, unpacking }
         };
-        let mut seats: Vec<_> =
-            (0..).zip(&singles).map(|(byte, &feature)| seat(byte, feature, None)).collect();
-        let mut lines: Vec<_> = seats.iter().map(|seat| seat.layout.lines).collect();
+        let mut locations: Vec<_> =
+            (0..).zip(&singles).map(|(byte, &feature)| location(byte, feature, None)).collect();
+        let mut lines: Vec<_> = locations.iter().map(|location| location.layout.lines).collect();
         for bundle in bundles {
             let members = bundle.unpackings().into_iter();
-            seats.extend(
-                members.map(|(feature, unpacking)| seat(lines.len(), feature, Some(unpacking))),
+            locations.extend(
+                members.map(|(feature, unpacking)| location(lines.len(), feature, Some(unpacking))),
             );
             lines.push(bundle.combinations.len().div_ceil(LANES));
         }
         let weights = train.weights().map(<[f64]>::to_vec);
-        Self { rows: train.len(), weights, features, seats, lines, panel_width, memory, used }
+        Self { rows: train.len(), weights, features, locations, lines, panel_width, memory, used }
     }
 
     /// Each row's bytes, panel after panel.

@@ -27,27 +27,27 @@ impl Memberships {
 
 /// Gives each distinct test a bit of some [`Memberships`].
 #[derive(Default)]
-pub(super) struct Seating {
+pub(super) struct BitAllocator {
     pub(super) tables: Vec<Memberships>,
-    seats: HashMap<(usize, Vec<u32>, bool), (usize, u8)>,
-    /// The last seat that was given to each input.
-    last_seats: HashMap<usize, (usize, u8)>,
+    bits: HashMap<(usize, Vec<u32>, bool), (usize, u8)>,
+    /// The last bit that was given to each input.
+    last_bits: HashMap<usize, (usize, u8)>,
     bytes: usize,
 }
 
-impl Seating {
+impl BitAllocator {
     /// The table and the bit of the test that sends these `codes` right; `None` if there is no room.
-    pub(super) fn seat(
+    pub(super) fn allocate(
         &mut self,
         input: usize,
         codes: Vec<u32>,
         missing_right: bool,
     ) -> Option<(usize, u8)> {
         let test = (input, codes, missing_right);
-        if let Some(&seat) = self.seats.get(&test) {
-            return Some(seat);
+        if let Some(&found) = self.bits.get(&test) {
+            return Some(found);
         }
-        let (table, bit) = match self.last_seats.get(&input) {
+        let (table, bit) = match self.last_bits.get(&input) {
             Some(&(table, bit)) if bit < 1 << 7 => (table, bit << 1),
             _ => {
                 self.tables.push(Memberships { input, of_code: Vec::new() });
@@ -62,8 +62,8 @@ impl Seating {
         of_code.resize(length, 0);
         of_code[0] |= bit * u8::from(missing_right);
         test.1.iter().for_each(|&code| of_code[code as usize + 1] |= bit);
-        self.last_seats.insert(input, (table, bit));
-        self.seats.insert(test, (table, bit));
+        self.last_bits.insert(input, (table, bit));
+        self.bits.insert(test, (table, bit));
         Some((table, bit))
     }
 }

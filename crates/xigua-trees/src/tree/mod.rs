@@ -15,9 +15,9 @@ pub use mean::RunningMean;
 use set::CodeSet;
 pub use trees::Trees;
 
-/// What a node asks about a cell. The answer yes leads to the right child.
+/// A condition on a cell. Rows that meet it go to the right child.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Question {
+pub(crate) enum SplitRule {
     /// Is the number greater than this? With `f64::MAX` only missing cells can go right.
     Above(f64),
     /// Is the category one of these codes, which ascend?
@@ -28,7 +28,7 @@ pub(crate) enum Question {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Test {
     pub(crate) column: usize,
-    pub(crate) question: Question,
+    pub(crate) rule: SplitRule,
     pub(crate) missing_right: bool,
 }
 
@@ -163,12 +163,12 @@ impl Tree {
         let Some(column) = (slot as usize).checked_sub(1) else {
             return Step::Leaf(self.leaf(value));
         };
-        let question = match flags & !MISSING_RIGHT {
-            SMALL_SET => Question::Among((0..63).filter(|code| bits >> code & 1 == 1).collect()),
-            LARGE_SET => Question::Among(self.sets[bits as usize].codes()),
-            _ => Question::Above(value),
+        let rule = match flags & !MISSING_RIGHT {
+            SMALL_SET => SplitRule::Among((0..63).filter(|code| bits >> code & 1 == 1).collect()),
+            LARGE_SET => SplitRule::Among(self.sets[bits as usize].codes()),
+            _ => SplitRule::Above(value),
         };
-        let test = Test { column, question, missing_right: flags & MISSING_RIGHT != 0 };
+        let test = Test { column, rule, missing_right: flags & MISSING_RIGHT != 0 };
         Step::Split { test, left: left as usize, right: left as usize + 1 }
     }
 
@@ -223,12 +223,12 @@ impl Tree {
 
     /// Returns the index of the new left child.
     fn set_split(&mut self, index: usize, test: Test) -> usize {
-        let (value, kind) = match test.question {
-            Question::Above(threshold) => (threshold, 0),
-            Question::Among(codes) if codes.iter().all(|&code| code < 63) => {
+        let (value, kind) = match test.rule {
+            SplitRule::Above(threshold) => (threshold, 0),
+            SplitRule::Among(codes) if codes.iter().all(|&code| code < 63) => {
                 (f64::from_bits(codes.iter().fold(0, |bits, code| bits | 1 << code)), SMALL_SET)
             }
-            Question::Among(codes) => {
+            SplitRule::Among(codes) => {
                 self.sets.push(CodeSet::new(codes));
                 (f64::from_bits(self.sets.len() as u64 - 1), LARGE_SET)
             }

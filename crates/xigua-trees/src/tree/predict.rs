@@ -5,11 +5,11 @@ use std::ops::Range;
 use rayon::prelude::*;
 use xigua_core::{Error, Result, Rows};
 
-use super::memberships::Seating;
+use super::memberships::BitAllocator;
 use super::shallow::Shallow;
 use super::trees::Input;
 use super::walk::{LANES, Source, Tile};
-use super::{Question, Step, Tree, Trees};
+use super::{SplitRule, Step, Tree, Trees};
 
 /// The cells copied out for one block of rows: from a quarter of a second-level cache, to several.
 const BLOCK_CELLS: [usize; 2] = [1 << 15, 1 << 19];
@@ -149,16 +149,16 @@ impl Tree {
     fn leaves_of_stump(&self, sources: &[Source<'_>], ids: &[u32]) -> Option<Vec<u32>> {
         let (1, Step::Split { test, left, .. }) = (self.depth, self.step(0)) else { return None };
         let leaf = |right: bool| left as u32 + u32::from(right);
-        match (test.question, &sources[test.column]) {
-            (Question::Above(threshold), Source::Numbers(cells)) => {
+        match (test.rule, &sources[test.column]) {
+            (SplitRule::Above(threshold), Source::Numbers(cells)) => {
                 let goes_right =
                     |cell: f64| (cell > threshold) | (test.missing_right & cell.is_nan());
                 Some(ids.iter().map(|&id| leaf(goes_right(cells[id as usize]))).collect())
             }
-            (Question::Among(right), Source::Codes(codes)) => {
-                let (mut seating, mut sides) = (Seating::default(), vec![0; ids.len()]);
-                seating.seat(test.column, right, test.missing_right)?;
-                seating.tables[0].encode(codes, ids, &mut sides);
+            (SplitRule::Among(right), Source::Codes(codes)) => {
+                let (mut allocator, mut sides) = (BitAllocator::default(), vec![0; ids.len()]);
+                allocator.allocate(test.column, right, test.missing_right)?;
+                allocator.tables[0].encode(codes, ids, &mut sides);
                 Some(sides.into_iter().map(|side| leaf(side != 0)).collect())
             }
             _ => None,

@@ -2,18 +2,18 @@
 
 use xigua_core::{Field, Kind, Predictions, Schema};
 
-use super::{Leaf, Question, Step, Test, Trees};
+use super::{Leaf, SplitRule, Step, Test, Trees};
 
 /// Deeper rules give their depth as a number, so that the text grows only as the tree does.
 const DEEPEST_INDENT: usize = 40;
 
 /// Writes a threshold of a column, if that is not to be written as a number.
-type Spell<'a> = &'a dyn Fn(&Field, f64) -> Option<String>;
+type ThresholdFormatter<'a> = &'a dyn Fn(&Field, f64) -> Option<String>;
 
 impl Trees {
     /// The first tree, with a line for each branch, indented under the branch that leads to it.
     /// The trees must be [valid](Self::validate) for `schema`.
-    pub(crate) fn rules(&self, schema: &Schema, spell: Spell<'_>) -> Vec<String> {
+    pub(crate) fn rules(&self, schema: &Schema, spell: ThresholdFormatter<'_>) -> Vec<String> {
         let mut lines = Vec::new();
         let mut pending = vec![(0, 0, String::new())];
         while let Some((index, depth, branch)) = pending.pop() {
@@ -44,25 +44,25 @@ impl Trees {
     }
 }
 
-fn condition(test: &Test, field: &Field, is_right: bool, spell: Spell<'_>) -> String {
+fn condition(test: &Test, field: &Field, is_right: bool, spell: ThresholdFormatter<'_>) -> String {
     let side = |left, right| if is_right { right } else { left };
     let levels = field.kind.levels();
-    let present = match (&test.question, &field.kind) {
-        (Question::Above(f64::MAX), _) => return side("is present", "is missing").to_owned(),
-        (Question::Among(codes), _) if codes.is_empty() => {
+    let present = match (&test.rule, &field.kind) {
+        (SplitRule::Above(f64::MAX), _) => return side("is present", "is missing").to_owned(),
+        (SplitRule::Among(codes), _) if codes.is_empty() => {
             return side("is present", "is missing").to_owned();
         }
-        (Question::Above(threshold), Kind::Ordinal { .. }) => {
+        (SplitRule::Above(threshold), Kind::Ordinal { .. }) => {
             let place = |level: usize| level as f64 / (levels.len() - 1) as f64;
             let last_left =
                 (1..levels.len()).take_while(|&level| place(level) <= *threshold).count();
             format!("{} {}", side("<=", ">"), levels.get(last_left).map_or("?", String::as_str))
         }
-        (Question::Above(threshold), _) => {
+        (SplitRule::Above(threshold), _) => {
             let as_number = || significant(*threshold, 15).to_string();
             format!("{} {}", side("<=", ">"), spell(field, *threshold).unwrap_or_else(as_number))
         }
-        (Question::Among(codes), _) => {
+        (SplitRule::Among(codes), _) => {
             let names =
                 codes.iter().filter_map(|&code| levels.get(code as usize).map(String::as_str));
             format!("{} {{{}}}", side("not in", "in"), names.collect::<Vec<_>>().join(", "))

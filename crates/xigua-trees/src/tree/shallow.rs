@@ -9,10 +9,10 @@ use std::ops::Range;
 
 use fearless_simd::{Level, dispatch, prelude::*, u8x64};
 
-use super::memberships::{Memberships, Seating};
+use super::memberships::{BitAllocator, Memberships};
 use super::thresholds::Thresholds;
 use super::walk::Source;
-use super::{Leaf, Question, Step, Trees};
+use super::{Leaf, SplitRule, Step, Trees};
 
 /// Rows that go through a tree together.
 const ROWS: usize = 512;
@@ -66,7 +66,7 @@ impl Shallow {
             false => Thresholds::new(all).map(|table| Some(Box::new(table))),
         };
         let thresholds: Vec<_> = thresholds.into_iter().map(of_input).collect::<Option<_>>()?;
-        let mut seating = Seating::default();
+        let mut allocator = BitAllocator::default();
         let (mut moves, mut ranges, mut values) = (Vec::new(), Vec::new(), Vec::new());
         for tree in &trees.members {
             let (first_move, first_value) = (moves.len(), values.len());
@@ -81,15 +81,15 @@ impl Shallow {
                     }
                     Step::Leaf(_) => return None,
                     Step::Split { test, left, right } => {
-                        let (bytes, mask, above) = match test.question {
-                            Question::Above(threshold) => {
+                        let (bytes, mask, above) = match test.rule {
+                            SplitRule::Above(threshold) => {
                                 let above =
                                     thresholds[test.column].as_ref()?.count_under(threshold);
                                 (2 * test.column + usize::from(test.missing_right), u8::MAX, above)
                             }
-                            Question::Among(codes) => {
+                            SplitRule::Among(codes) => {
                                 let (table, bit) =
-                                    seating.seat(test.column, codes, test.missing_right)?;
+                                    allocator.allocate(test.column, codes, test.missing_right)?;
                                 (2 * thresholds.len() + table, bit, 0)
                             }
                         };
@@ -102,7 +102,7 @@ impl Shallow {
             ranges.push(first_move..moves.len());
         }
         values.extend([0.0; 256]);
-        Some(Self { thresholds, memberships: seating.tables, moves, trees: ranges, values })
+        Some(Self { thresholds, memberships: allocator.tables, moves, trees: ranges, values })
     }
 
     /// Adds the answers of `members` to `sums`, for the rows with these `ids`.

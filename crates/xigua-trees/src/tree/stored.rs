@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use xigua_core::{Error, Result};
 
 use super::trees::Input;
-use super::{Leaf, Question, Step, Test, Tree};
+use super::{Leaf, SplitRule, Step, Test, Tree};
 
 /// Far more than any table has. It keeps a damaged file from sizing an allocation.
 const MOST_COLUMNS: usize = 1 << 24;
@@ -58,12 +58,12 @@ impl StoredTree {
     }
 
     fn push_test(&mut self, test: Test) {
-        let letter = match test.question {
-            Question::Above(threshold) => {
+        let letter = match test.rule {
+            SplitRule::Above(threshold) => {
                 self.thresholds.push(threshold);
                 'n'
             }
-            Question::Among(codes) => {
+            SplitRule::Among(codes) => {
                 self.categories.push(codes);
                 'c'
             }
@@ -82,20 +82,19 @@ impl StoredTree {
 
         let mut letters = self.nodes.chars();
         let mut columns = self.columns.into_iter();
-        let mut thresholds = self.thresholds.into_iter().map(Question::Above);
-        let mut categories = self.categories.into_iter().map(Question::Among);
+        let mut thresholds = self.thresholds.into_iter().map(SplitRule::Above);
+        let mut categories = self.categories.into_iter().map(SplitRule::Among);
         let mut leaves = (self.values.into_iter().map(Leaf::Value))
             .chain(self.shares.into_iter().map(Leaf::Probabilities));
         let mut next_step = || {
             let letter = letters.next()?;
-            let question = match letter {
+            let rule = match letter {
                 '.' => return leaves.next().map(Step::Leaf),
                 'n' | 'N' => thresholds.next()?,
                 'c' | 'C' => categories.next()?,
                 _ => return None,
             };
-            let test =
-                Test { column: columns.next()?, question, missing_right: letter.is_uppercase() };
+            let test = Test { column: columns.next()?, rule, missing_right: letter.is_uppercase() };
             Some(Step::Split { test, left: (), right: () })
         };
         let mut complete = true;

@@ -3,9 +3,9 @@
 use xigua_linalg::vectorised;
 
 /// Lines of 1 and -1, all of one length.
-pub(super) struct Signs(Vec<Vec<i8>>);
+pub(super) struct MarginMatrix(Vec<Vec<i8>>);
 
-impl Signs {
+impl MarginMatrix {
     /// There must be a line at least.
     pub(super) fn new(lines: Vec<Vec<i8>>) -> Self {
         Self(lines)

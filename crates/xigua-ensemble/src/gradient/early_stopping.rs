@@ -3,11 +3,11 @@
 use xigua_core::{Result, View};
 use xigua_trees::{Tree, Trees};
 
+use super::booster::repeated;
 use super::objective::Objective;
-use super::rounds::repeated;
 
 /// Watches the loss on rows that the trees are not grown on.
-pub(super) struct Validation<'a> {
+pub(super) struct EarlyStopping<'a> {
     view: View<'a>,
     objective: Objective,
     scores: Vec<f64>,
@@ -16,7 +16,7 @@ pub(super) struct Validation<'a> {
     pub(super) best_round: usize,
 }
 
-impl<'a> Validation<'a> {
+impl<'a> EarlyStopping<'a> {
     pub(super) fn new(view: View<'a>, objective: Objective, start: &[f64]) -> Self {
         let scores = repeated(start, view.len());
         let objective = objective.with_delta_at(&scores);

@@ -4,8 +4,8 @@ use xigua_core::{Learner, Model, Result, Seed, View};
 
 use super::LpBoost;
 use super::margin::Margins;
+use super::margin_matrix::MarginMatrix;
 use super::model::{LpBoostRound, LpBoostVote};
-use super::signs::Signs;
 use super::simplex::{FEASIBLE, Optimum, Simplex};
 use crate::calibration::Platt;
 use crate::members::answer;
@@ -23,14 +23,14 @@ const LEAST_FALL: f64 = 0.98;
 const LEAST_RANGE: f64 = 1e-6;
 
 /// The row weights with the lowest best edge so far. That edge bounds the objective from above.
-struct Centre {
+struct StabilityCentre {
     weights: Vec<f64>,
     /// The edge of each member.
     edges: Vec<f64>,
     bound: f64,
 }
 
-pub(super) struct Generation<'a, L: Learner> {
+pub(super) struct ColumnGeneration<'a, L: Learner> {
     settings: &'a LpBoost<L>,
     /// Its labels are 1 for the class and 0 for the rest.
     train: &'a View<'a>,
@@ -43,7 +43,7 @@ pub(super) struct Generation<'a, L: Learner> {
     nu: f64,
 }
 
-impl<'a, L: Learner> Generation<'a, L> {
+impl<'a, L: Learner> ColumnGeneration<'a, L> {
     pub(super) fn new(settings: &'a LpBoost<L>, train: &'a View<'a>) -> Result<Self> {
         let copies = as_copies(&train.weights_or_ones())?;
         let is_positive: Vec<bool> =
@@ -75,8 +75,9 @@ impl<'a, L: Learner> Generation<'a, L> {
 
     pub(super) fn run(mut self, seed: Seed) -> Result<LpBoostVote<L::Model>> {
         let (first, right) = self.member(&self.base_weights, seed.nth(0))?;
-        let bound = Signs::edge(&right, &self.base_weights);
-        let mut centre = Centre { weights: self.base_weights.clone(), edges: vec![bound], bound };
+        let bound = MarginMatrix::edge(&right, &self.base_weights);
+        let mut centre =
+            StabilityCentre { weights: self.base_weights.clone(), edges: vec![bound], bound };
         let mut simplex = Simplex::new(right);
         let (mut rounds, mut next) = (Vec::new(), Some(first));
         while let Some(model) = next.take() {
@@ -130,7 +131,7 @@ impl<'a, L: Learner> Generation<'a, L> {
         &self,
         optimum: &Optimum,
         objective: f64,
-        centre: &mut Centre,
+        centre: &mut StabilityCentre,
         seed: Seed,
     ) -> Result<Option<(L::Model, Vec<i8>)>> {
         let largest = |edges: &[f64], other: f64| edges.iter().copied().fold(other, f64::max);
@@ -148,14 +149,14 @@ impl<'a, L: Learner> Generation<'a, L> {
                 (mix(&centre.weights, &optimum.weights), mix(&centre.edges, &optimum.edges));
             let (model, right) = self.member(&weights, seed)?;
             // A base learner need not find the best member, so the known ones count too.
-            let bound = largest(&edges, Signs::edge(&right, &weights));
+            let bound = largest(&edges, MarginMatrix::edge(&right, &weights));
             if bound < centre.bound {
-                *centre = Centre { weights, edges, bound };
+                *centre = StabilityCentre { weights, edges, bound };
             }
-            if Signs::edge(&right, &optimum.weights)
+            if MarginMatrix::edge(&right, &optimum.weights)
                 > largest(&optimum.edges, -1.0) + 10.0 * FEASIBLE
             {
-                centre.edges.push(Signs::edge(&right, &centre.weights));
+                centre.edges.push(MarginMatrix::edge(&right, &centre.weights));
                 centre.bound = largest(&centre.edges, centre.bound);
                 return Ok(
                     (centre.bound - objective > self.settings.tolerance).then_some((model, right))

@@ -1,8 +1,8 @@
 //! Turning votes into probabilities that can be believed.
 //!
 //! In theory the summed votes are log odds (Friedman, Hastie and Tibshirani, 2000). In practice they
-//! keep growing once the training rows are fitted. So they are multiplied by a *sharpness*, which
-//! minimises the training log loss against targets smoothed as Platt (1999) smooths his.
+//! keep growing once the training rows are fitted. So they are multiplied by a *sharpness*, an
+//! inverse temperature that minimises the training log loss against Platt's (1999) smoothed targets.
 
 use xigua_core::{Result, View};
 
@@ -14,7 +14,7 @@ use crate::present::PresentClasses;
 const MOST_ROWS: usize = 2048;
 
 /// The votes so far for some evenly spaced training rows, and the sharpness that suits them.
-pub(super) struct Confidence<'a> {
+pub(super) struct TemperatureScaling<'a> {
     classes: &'a PresentClasses,
     /// The position, class and weight of each of those rows.
     rows: Vec<(usize, usize, f64)>,
@@ -26,7 +26,7 @@ pub(super) struct Confidence<'a> {
     sharpness: f64,
 }
 
-impl<'a> Confidence<'a> {
+impl<'a> TemperatureScaling<'a> {
     pub(super) fn new(train: &View<'_>, classes: &'a PresentClasses) -> Result<Self> {
         let (labels, weights) = (train.target_labels()?.0, train.weights_or_ones());
         let row = |position: usize| {

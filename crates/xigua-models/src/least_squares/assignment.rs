@@ -31,7 +31,7 @@ impl<'a> Batch<'a> {
 /// The table is stored by columns, so gathering one fold at a time would fetch most of it from
 /// memory for every fold. A stretch stays in the cache while its folds take turns.
 #[derive(Debug)]
-pub(super) struct Deal {
+pub(super) struct FoldAssignment {
     pub(super) folds: usize,
     /// The rows in a stretch.
     stretch: usize,
@@ -44,7 +44,7 @@ pub(super) struct Deal {
     weights: Option<Vec<f64>>,
 }
 
-impl Deal {
+impl FoldAssignment {
     pub(super) fn new(folds: &Folds<'_>, stretch: usize) -> Self {
         let (view, count) = (folds.view(), folds.count());
         let (mut starts, mut positions) = (vec![0], vec![0; view.len()]);

@@ -3,11 +3,11 @@
 use xigua_core::{Error, Result};
 use xigua_linalg::{add_scaled, dot};
 
-use super::curvature::Curvature;
-use super::history::History;
-use super::objective::{Objective, Point};
-use super::shape::Shape;
-use super::start::head_start;
+use super::factored::FactoredHessian;
+use super::lbfgs::Lbfgs;
+use super::objective::{Iterate, Objective};
+use super::shape::HessianShape;
+use super::start::warm_start;
 use super::{Convergence, Stop};
 use crate::linear::NullSpace;
 
@@ -24,14 +24,14 @@ const MOST_STEPS: [usize; 2] = [500, 3000];
 
 /// Where the iteration ended.
 #[derive(Debug)]
-pub(super) struct Found {
+pub(super) struct Solution {
     pub(super) weights: Vec<f64>,
     pub(super) convergence: Convergence,
     /// The number of slopes of an output that the rows determine, if it is known.
     pub(super) rank: Option<usize>,
 }
 
-pub(super) fn minimise(objective: &Objective<'_>, for_inference: bool) -> Result<Found> {
+pub(super) fn minimise(objective: &Objective<'_>, for_inference: bool) -> Result<Solution> {
     let (design, width) = (objective.design, objective.design.width());
     let mut start = vec![0.0; objective.loss.outputs() * width];
     if design.intercept {
@@ -40,40 +40,39 @@ pub(super) fn minimise(objective: &Objective<'_>, for_inference: bool) -> Result
             .step_by(width)
             .zip(objective.loss.start())
             .for_each(|(to, intercept)| *to = intercept);
-        design.gauge.apply(&mut start);
+        design.constraint.apply(&mut start);
     }
-    let descent =
-        head_start(objective, &start).or_else(|| Descent::new(objective, start, f64::MAX));
-    let mut descent = descent.ok_or_else(|| {
+    let solver = warm_start(objective, &start).or_else(|| Solver::new(objective, start, f64::MAX));
+    let mut solver = solver.ok_or_else(|| {
         Error::Fit("the likelihood is not finite at the start: rescale the target or offset".into())
     })?;
-    let null_space = descent.curvature.first().map(|factor| NullSpace::of(factor, width));
+    let null_space = solver.curvature.first().map(|factor| NullSpace::of(factor, width));
     let convergence =
-        descent.run(if for_inference { FINE_TOLERANCE } else { TOLERANCE }, MOST_STEPS);
-    let mut weights = descent.here.weights;
+        solver.run(if for_inference { FINE_TOLERANCE } else { TOLERANCE }, MOST_STEPS);
+    let mut weights = solver.here.weights;
     null_space.iter().for_each(|space| space.remove_from(&mut weights));
     let rank =
         null_space.filter(|_| objective.l2 == 0.0).map(|space| width - 1 - space.dimension());
-    Ok(Found { weights, convergence, rank })
+    Ok(Solution { weights, convergence, rank })
 }
 
-pub(super) struct Descent<'a> {
+pub(super) struct Solver<'a> {
     objective: &'a Objective<'a>,
-    pub(super) here: Point,
+    pub(super) here: Iterate,
     /// The first value, against which changes of the objective are judged.
     scale: f64,
     /// The Hessians to choose from.
-    ladder: Vec<Shape>,
+    ladder: Vec<HessianShape>,
     steps: usize,
-    curvature: Curvature,
+    curvature: FactoredHessian,
     first_rank: usize,
-    history: History,
+    lbfgs: Lbfgs,
     /// The steps since the Hessian was found, and their summed length.
     age: usize,
     drift: f64,
 }
 
-impl<'a> Descent<'a> {
+impl<'a> Solver<'a> {
     /// `None` unless the objective at `start` is finite, and at most `ceiling`.
     pub(super) fn new(objective: &'a Objective<'a>, start: Vec<f64>, ceiling: f64) -> Option<Self> {
         let ladder = objective.ladder();
@@ -82,7 +81,7 @@ impl<'a> Descent<'a> {
         let shape = fullest(&ladder, if faint { f64::INFINITY } else { CHEAP });
         let here = Objective { ceiling, ..*objective }.at(start, Some(shape));
         let mut here = Some(here).filter(|here| here.is_finite() && here.value <= ceiling)?;
-        let (curvature, history) = (objective.curvature(&mut here)?, History::default());
+        let (curvature, lbfgs) = (objective.curvature(&mut here)?, Lbfgs::default());
         let (scale, first_rank) = (here.value.abs(), curvature.rank());
         let (steps, age, drift) = (0, 0, 0.0);
         Some(Self {
@@ -93,7 +92,7 @@ impl<'a> Descent<'a> {
             steps,
             curvature,
             first_rank,
-            history,
+            lbfgs,
             age,
             drift,
         })
@@ -133,9 +132,9 @@ impl<'a> Descent<'a> {
     pub(super) fn step(&self) -> Vec<f64> {
         let solve = |vector: &mut [f64]| {
             self.curvature.solve(vector);
-            self.objective.design.gauge.apply(vector);
+            self.objective.design.constraint.apply(vector);
         };
-        self.history.step(&self.here.gradient, solve, !self.curvature.shape.whole)
+        self.lbfgs.step(&self.here.gradient, solve, !self.curvature.shape.whole)
     }
 
     /// Whether its steps are Newton's own.
@@ -166,7 +165,7 @@ impl<'a> Descent<'a> {
         // Beside a large total, a few rows that are still on their way to an optimum gain little too.
         let spent = gain < 1e-10 * self.objective.row_weight();
         self.curvature.rank() < self.first_rank
-            || spent && self.objective.reach(step) > 0.1 * loss.unit()
+            || spent && self.objective.max_score_change(step) > 0.1 * loss.unit()
     }
 
     /// Takes as much of `step` as lowers the objective. It would `gain` this much at its first rate.
@@ -181,7 +180,7 @@ impl<'a> Descent<'a> {
             // Near the optimum the fall is lost in rounding, but the slope still tells.
             let level = fall >= -1e-10 * self.scale && dot(step, &there.gradient) <= 0.5 * gain;
             if there.is_finite() && (fall >= 1e-4 * step_size * gain || level) {
-                self.history.record(&self.here, &there);
+                self.lbfgs.record(&self.here, &there);
                 (self.here, self.age, self.drift) =
                     (there, self.age + 1, self.drift + step_size * length);
                 self.steps += 1;
@@ -197,7 +196,7 @@ impl<'a> Descent<'a> {
 
     /// The Hessian that would repay its cost after a step of this length, if any. A fuller one is
     /// bought when the steps without it have cost as much.
-    fn wanted(&self, length: f64) -> Option<Shape> {
+    fn wanted(&self, length: f64) -> Option<HessianShape> {
         let current = self.curvature.shape;
         // Whole blocks lack only the coupling of classes, which adds little.
         let patience = if current.factored == current.width { 3.0 } else { 1.0 };
@@ -217,17 +216,17 @@ impl<'a> Descent<'a> {
     fn refresh(&mut self) {
         let Some(curvature) = self.objective.curvature(&mut self.here) else { return };
         if curvature.shape.whole {
-            self.history = History::default();
+            self.lbfgs = Lbfgs::default();
         }
         (self.curvature, self.age, self.drift) = (curvature, 0, 0.0);
     }
 
     /// Forgets all but the current point, unless that has just been done.
     fn restart(&mut self) -> bool {
-        let aged = self.age > 0 || !self.history.is_empty();
+        let aged = self.age > 0 || !self.lbfgs.is_empty();
         if aged {
             self.here = self.objective.at(self.here.weights.clone(), Some(self.curvature.shape));
-            self.history = History::default();
+            self.lbfgs = Lbfgs::default();
             self.refresh();
         }
         aged
@@ -235,6 +234,6 @@ impl<'a> Descent<'a> {
 }
 
 /// The fullest Hessian that costs at most this many passes, or else the diagonal.
-fn fullest(ladder: &[Shape], passes: f64) -> Shape {
+fn fullest(ladder: &[HessianShape], passes: f64) -> HessianShape {
     *ladder.iter().rfind(|shape| shape.cost <= passes).unwrap_or(&ladder[0])
 }

@@ -9,17 +9,17 @@ use xigua_linalg::{Triangular, add_scaled, dot};
 
 use crate::encoder::Encoder;
 
-/// The freedom that every model has: a category's levels can trade a constant with the intercept,
-/// and all classes' scores can move together.
+/// Removes the freedom that every model has: a category's levels can trade a constant with the
+/// intercept, and all classes' scores can move together.
 #[derive(Clone, Debug)]
-pub(crate) struct Gauge {
+pub(crate) struct SumToZeroConstraint {
     /// The slots of each output.
     pub(crate) width: usize,
     /// The slots of each category that can trade.
     pub(crate) groups: Vec<Range<usize>>,
 }
 
-impl Gauge {
+impl SumToZeroConstraint {
     pub(crate) fn of(encoder: &Encoder) -> Self {
         let groups = if encoder.centred { encoder.groups() } else { Vec::new() };
         Self { width: 1 + encoder.width(), groups }

@@ -2,20 +2,20 @@
 
 use xigua_linalg::{Triangular, mirror};
 
-use super::shape::{Hessian, Shape};
+use super::shape::{Hessian, HessianShape};
 
 /// A column depends on others if they explain all but this fraction of its sum of squares.
 pub(super) const DEPENDENT: f64 = 1e-12;
 
 /// A factored [`Hessian`].
 #[derive(Debug)]
-pub(super) struct Curvature {
-    pub(super) shape: Shape,
+pub(super) struct FactoredHessian {
+    pub(super) shape: HessianShape,
     blocks: Vec<Triangular>,
     diagonal: Vec<f64>,
 }
 
-impl Curvature {
+impl FactoredHessian {
     /// Adds the penalty, and factors.
     pub(super) fn new(hessian: Hessian, l2: f64, intercept: bool) -> Self {
         let Hessian { shape, blocks, mut diagonal } = hessian;
@@ -64,7 +64,7 @@ impl Curvature {
 }
 
 /// Completes the lower triangle of a softmax's whole Hessian.
-fn couple(block: &mut [f64], Shape { width, outputs, .. }: Shape, l2: f64) {
+fn couple(block: &mut [f64], HessianShape { width, outputs, .. }: HessianShape, l2: f64) {
     let size = outputs * width;
     for row in width..size {
         let (corner, slot) = (row - row % width, row % width);

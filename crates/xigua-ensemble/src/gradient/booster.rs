@@ -6,13 +6,13 @@ use xigua_trees::{Derivatives, NewtonGrower, NewtonSettings, NewtonTable, Tree};
 
 use super::objective::{Objective, POISSON_STEP};
 use super::{GradientBoosting, Loss};
-use crate::bagging::some_columns;
+use crate::bagging::sample_columns;
 
 /// LightGBM's default.
 const LEVEL_SMOOTHING: f64 = 10.0;
 
 /// A booster in training, and the scores that its trees so far give the training rows.
-pub(super) struct Rounds<'a> {
+pub(super) struct Booster<'a> {
     settings: &'a GradientBoosting,
     train: &'a View<'a>,
     objective: &'a Objective,
@@ -28,7 +28,7 @@ struct Worker<'a> {
     hessians: Vec<f64>,
 }
 
-impl<'a> Rounds<'a> {
+impl<'a> Booster<'a> {
     pub(super) fn new(
         settings: &'a GradientBoosting,
         train: &'a View<'a>,
@@ -60,13 +60,13 @@ impl<'a> Rounds<'a> {
         let Self { settings, train, objective, .. } = *self;
         let rows = train.len();
         let sample =
-            (settings.row_fraction < 1.0).then(|| some_rows(rows, settings.row_fraction, seed));
+            (settings.row_fraction < 1.0).then(|| sample_rows(rows, settings.row_fraction, seed));
         let count =
             (settings.column_fraction * train.columns().len() as f64).round().max(1.0) as usize;
         let columns: Vec<_> = (0..objective.outputs)
             .map(|output| {
                 (settings.column_fraction < 1.0)
-                    .then(|| some_columns(train, count, seed.nth(output)))
+                    .then(|| sample_columns(train, count, seed.nth(output)))
             })
             .collect();
         let log_totals = objective.log_totals(&self.scores);
@@ -102,7 +102,7 @@ pub(super) fn repeated(start: &[f64], rows: usize) -> Vec<f64> {
 }
 
 /// Whether each row is among a random `fraction` of them, which is at least one.
-fn some_rows(rows: usize, fraction: f64, seed: Seed) -> Vec<bool> {
+fn sample_rows(rows: usize, fraction: f64, seed: Seed) -> Vec<bool> {
     let mut rng = seed.named("rows").rng();
     let mut wanted = (fraction * rows as f64).round().max(1.0) as u32;
     let draw = |remaining| {

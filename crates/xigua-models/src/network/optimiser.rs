@@ -6,12 +6,12 @@ use super::layers::{Network, Pass};
 
 /// What Adam remembers about each block of a network.
 #[derive(Debug)]
-pub(super) struct Descent {
+pub(super) struct Optimiser {
     learning_rate: f64,
     /// The penalty on the squared weights, beside a mean loss.
     penalty: f32,
     steps: usize,
-    slopes: Network,
+    gradients: Network,
     /// For each layer's weights and biases.
     layers: Vec<[Adam; 2]>,
     sparse: Adam,
@@ -20,7 +20,7 @@ pub(super) struct Descent {
     seen: Vec<(usize, f32)>,
 }
 
-impl Descent {
+impl Optimiser {
     pub(super) fn new(network: &Network, learning_rate: f64, penalty: f64) -> Self {
         let layers =
             network.layers.iter().map(|layer| [&layer.weights, &layer.biases].map(Adam::new));
@@ -29,7 +29,7 @@ impl Descent {
             // Beyond this the penalty alone decides each step, and its square would overflow.
             penalty: penalty.min(1e9) as f32,
             steps: 0,
-            slopes: network.zeros(),
+            gradients: network.zeros(),
             layers: layers.collect(),
             sparse: Adam::new(&network.sparse),
             last_seen: vec![0; network.sparse.rows()],
@@ -39,17 +39,18 @@ impl Descent {
 
     /// Takes one step against the errors in `pass`.
     pub(super) fn step(&mut self, network: &mut Network, pass: &mut Pass) {
-        network.backward(pass, &mut self.slopes);
+        network.backward(pass, &mut self.gradients);
         self.steps += 1;
         let rate = Adam::rate(self.learning_rate, self.steps);
-        let step_all = |adam: &mut Adam, weights: &mut Block, slopes: &mut Block, penalty: f32| {
-            let rows = (0..weights.rows()).map(|row| (row, penalty));
-            adam.step(weights, slopes, rate, rows);
-        };
-        let layers = network.layers.iter_mut().zip(&mut self.slopes.layers);
-        for ((layer, slopes), [weights, biases]) in layers.zip(&mut self.layers) {
-            step_all(weights, &mut layer.weights, &mut slopes.weights, self.penalty);
-            step_all(biases, &mut layer.biases, &mut slopes.biases, 0.0);
+        let step_all =
+            |adam: &mut Adam, weights: &mut Block, gradients: &mut Block, penalty: f32| {
+                let rows = (0..weights.rows()).map(|row| (row, penalty));
+                adam.step(weights, gradients, rate, rows);
+            };
+        let layers = network.layers.iter_mut().zip(&mut self.gradients.layers);
+        for ((layer, gradients), [weights, biases]) in layers.zip(&mut self.layers) {
+            step_all(weights, &mut layer.weights, &mut gradients.weights, self.penalty);
+            step_all(biases, &mut layer.biases, &mut gradients.biases, 0.0);
         }
 
         // A sparse column moves only when a batch has it, so that a step's cost does not grow with
@@ -60,6 +61,11 @@ impl Descent {
                 self.seen.push((column, self.penalty * owed as f32));
             }
         }
-        self.sparse.step(&mut network.sparse, &mut self.slopes.sparse, rate, self.seen.drain(..));
+        self.sparse.step(
+            &mut network.sparse,
+            &mut self.gradients.sparse,
+            rate,
+            self.seen.drain(..),
+        );
     }
 }

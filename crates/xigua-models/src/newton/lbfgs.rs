@@ -4,37 +4,37 @@ use std::collections::VecDeque;
 
 use xigua_linalg::{add_scaled, dot};
 
-use super::objective::Point;
+use super::objective::Iterate;
 
 const REMEMBERED: usize = 20;
 
 #[derive(Debug, Default)]
-pub(super) struct History {
+pub(super) struct Lbfgs {
     /// The latest first.
-    steps: VecDeque<Step>,
+    steps: VecDeque<CorrectionPair>,
 }
 
 #[derive(Debug)]
-struct Step {
+struct CorrectionPair {
     moved: Vec<f64>,
     /// The change of the gradient.
     turned: Vec<f64>,
     product: f64,
 }
 
-impl History {
+impl Lbfgs {
     pub(super) fn is_empty(&self) -> bool {
         self.steps.is_empty()
     }
 
-    pub(super) fn record(&mut self, from: &Point, to: &Point) {
+    pub(super) fn record(&mut self, from: &Iterate, to: &Iterate) {
         let change = |from: &[f64], to: &[f64]| to.iter().zip(from).map(|(a, b)| a - b).collect();
         let moved: Vec<f64> = change(&from.weights, &to.weights);
         let turned: Vec<f64> = change(&from.gradient, &to.gradient);
         let product = dot(&moved, &turned);
         if product.is_normal() && product > 0.0 {
             self.steps.truncate(REMEMBERED - 1);
-            self.steps.push_front(Step { moved, turned, product });
+            self.steps.push_front(CorrectionPair { moved, turned, product });
         }
     }
 

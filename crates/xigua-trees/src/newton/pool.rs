@@ -1,0 +1,87 @@
+//! Making, subtracting and reusing the histograms of whole nodes.
+
+use fearless_simd::{Level, dispatch, prelude::*, u64x8};
+use rayon::prelude::*;
+
+use super::NewtonTable;
+use super::histogram::{Histogram, add_rows};
+use super::layout::{load, store};
+use super::packed::Packed;
+
+/// The fewest additions that are worth handing to another thread.
+const PARALLEL_ADDITIONS: usize = 1 << 17;
+/// With fewer rows, merging a thread's histograms costs about as much as making them.
+const PARALLEL_ROWS: usize = 2048;
+
+/// A histogram for each byte of a row.
+pub(super) type NodeHistogram = Vec<Histogram>;
+
+/// Makes histograms, and keeps those that are finished with to be used again.
+pub(super) struct HistogramPool<'a> {
+    table: &'a NewtonTable,
+    level: Level,
+    spare: Vec<NodeHistogram>,
+}
+
+impl<'a> HistogramPool<'a> {
+    pub(super) fn new(table: &'a NewtonTable, level: Level) -> Self {
+        Self { table, level, spare: Vec::new() }
+    }
+
+    /// The histogram of `rows`, whose values are in `packed` by position.
+    pub(super) fn of(&mut self, rows: &[u32], packed: &[Packed]) -> NodeHistogram {
+        let (table, level) = (self.table, self.level);
+        let fill = |(spare, rows): (Option<NodeHistogram>, &[u32])| {
+            let mut sums = spare.unwrap_or_else(|| vec![Histogram::ZERO; table.width()]);
+            let histograms = sums.iter_mut().zip(&table.lines);
+            dispatch!(level, simd => for (histogram, &lines) in histograms {
+                histogram.clear(simd, lines);
+            });
+            add_rows(&mut sums, table, rows, packed);
+            sums
+        };
+        let worthwhile =
+            (rows.len() * table.width() / PARALLEL_ADDITIONS).min(rows.len() / PARALLEL_ROWS);
+        if worthwhile < 2 {
+            return fill((self.spare.pop(), rows));
+        }
+        let chunks = rows.chunks(rows.len().div_ceil(worthwhile.min(rayon::current_num_threads())));
+        let chunks: Vec<_> = chunks.map(|rows| (self.spare.pop(), rows)).collect();
+        let mut parts: Vec<_> = chunks.into_par_iter().map(fill).collect();
+        let mut whole = parts.swap_remove(0);
+        for part in parts {
+            dispatch!(level, simd => {
+                self.combine(simd, &mut whole, &part, #[inline(always)] |a, b| a + b);
+            });
+            self.spare.push(part);
+        }
+        whole
+    }
+
+    /// Takes the sums of `part` out of `whole`.
+    pub(super) fn subtract(&self, whole: &mut NodeHistogram, part: &NodeHistogram) {
+        dispatch!(self.level, simd => {
+            self.combine(simd, whole, part, #[inline(always)] |a, b| a - b);
+        });
+    }
+
+    pub(super) fn recycle(&mut self, histogram: Option<NodeHistogram>) {
+        self.spare.extend(histogram);
+    }
+
+    #[inline(always)]
+    fn combine<S: Simd>(
+        &self,
+        simd: S,
+        whole: &mut [Histogram],
+        part: &[Histogram],
+        join: impl Fn(u64x8<S>, u64x8<S>) -> u64x8<S>,
+    ) {
+        for ((whole, part), &lines) in whole.iter_mut().zip(part).zip(&self.table.lines) {
+            for (line, part) in whole.lines_mut(lines).iter_mut().zip(part.lines(lines)) {
+                let ([low, high], [low_part, high_part]) = (load(simd, line), load(simd, part));
+                store(line, [join(low, low_part), join(high, high_part)]);
+            }
+        }
+    }
+}
