@@ -4,9 +4,10 @@ use serde::{Deserialize, Serialize};
 use xigua_core::{Error, Importance, Learner, Model, Predictions, Prepared, Result, Rows, Sample};
 use xigua_core::{Field, Schema, Seed, Task, View};
 
-use crate::cart::GrownTree;
+use crate::cart::{Grower, GrownTree};
 use crate::stumps::Stumps;
-use crate::{Criterion, Grower, Pruning, Tree, Trees, prune};
+use crate::tree::{Tree, Trees};
+use crate::{Criterion, Pruning, prune};
 
 /// A binary tree for classes or numbers, with exact thresholds.
 ///

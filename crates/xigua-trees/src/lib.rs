@@ -1,4 +1,4 @@
-//! The tree engine of xigua, and the single [`DecisionTree`].
+//! The single [`DecisionTree`], and the engine that also grows the trees of xigua's ensembles.
 //!
 //! Trees handle weights, missing cells and unordered categories natively. A missing cell goes the
 //! way that gained most in training; a gap or a category that a node never saw follows its heavier
@@ -16,9 +16,6 @@
 //! assert_eq!(rules, ["sugar <= 0.3: no (100%)", "sugar > 0.3 or missing: yes (100%)"]);
 //! # Ok::<(), xigua_core::Error>(())
 //! ```
-//!
-//! Ensembles bin a training set once and grow many trees on it: with a [`Grower`] to reduce
-//! impurity, or a [`NewtonGrower`] to follow gradients. They predict through [`Trees`].
 
 mod cache;
 mod cart;
@@ -32,9 +29,17 @@ mod prune;
 mod stumps;
 mod tree;
 
-pub use cart::Grower;
 pub use criterion::Criterion;
 pub use decision_tree::{DecisionTree, DecisionTreeModel};
-pub use newton::{Derivatives, NewtonGrower, NewtonSettings, NewtonTable, NewtonTree};
 pub use prune::Pruning;
-pub use tree::{RunningMean, Tree, Trees};
+
+/// What `xigua-ensemble` builds on. It is not a stable API.
+///
+/// Ensembles bin a training set once and grow many trees on it: with a `Grower` to reduce
+/// impurity, or a `NewtonGrower` to follow gradients. They predict through `Trees`.
+#[doc(hidden)]
+pub mod engine {
+    pub use crate::cart::Grower;
+    pub use crate::newton::{Derivatives, NewtonGrower, NewtonSettings, NewtonTable, NewtonTree};
+    pub use crate::tree::{RunningMean, Tree, Trees};
+}

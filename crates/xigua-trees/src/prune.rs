@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 use xigua_core::{Result, Seed, Truth, View};
 use xigua_split::{inner_folds, inner_hold_out};
 
-use crate::cart::GrownTree;
-use crate::tree::{Leaf, Step, Tree};
-use crate::{DecisionTree, Grower, Trees};
+use crate::DecisionTree;
+use crate::cart::{Grower, GrownTree};
+use crate::tree::{Leaf, Step, Tree, Trees};
 
 const VALIDATION_FRACTION: f64 = 1.0 / 3.0;
 const FOLDS: usize = 5;

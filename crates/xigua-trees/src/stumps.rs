@@ -7,8 +7,8 @@ use xigua_core::{Importance, Prepared, Result, Sample, Seed, Truth, View};
 
 use crate::cart::checked_total;
 use crate::lanes::{factor_for, normalising_factor, sum_by};
+use crate::newton::{Derivatives, NewtonGrower, NewtonSettings, NewtonTable};
 use crate::{Criterion, DecisionTree, DecisionTreeModel};
-use crate::{Derivatives, NewtonGrower, NewtonSettings, NewtonTable};
 
 pub(crate) struct Stumps {
     table: NewtonTable,

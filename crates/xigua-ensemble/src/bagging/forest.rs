@@ -5,7 +5,8 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use xigua_core::{Error, Importance, Learner, Model, Predictions, Result, Rows, Sample, Schema};
 use xigua_core::{Seed, Task, View};
-use xigua_trees::{Criterion, DecisionTree, Grower, Trees};
+use xigua_trees::engine::{Grower, Trees};
+use xigua_trees::{Criterion, DecisionTree};
 
 use super::{OutOfBag, bootstrap};
 use crate::checks::check_members;
@@ -106,6 +107,7 @@ pub struct RandomForestModel {
 
 impl RandomForestModel {
     /// The trees.
+    #[doc(hidden)]
     pub fn trees(&self) -> &Trees {
         &self.trees
     }

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 use xigua_core::{Seed, View};
-use xigua_trees::{Derivatives, NewtonGrower, NewtonSettings, NewtonTable, Tree};
+use xigua_trees::engine::{Derivatives, NewtonGrower, NewtonSettings, NewtonTable, Tree};
 
 use super::objective::{Objective, POISSON_STEP};
 use super::{GradientBoosting, Loss};

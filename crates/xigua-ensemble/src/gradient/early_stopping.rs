@@ -1,7 +1,7 @@
 //! Knowing when to stop boosting.
 
 use xigua_core::{Result, View};
-use xigua_trees::{Tree, Trees};
+use xigua_trees::engine::{Tree, Trees};
 
 use super::booster::repeated;
 use super::objective::Objective;

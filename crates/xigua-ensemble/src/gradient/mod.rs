@@ -9,7 +9,7 @@ mod objective;
 use serde::{Deserialize, Serialize};
 use xigua_core::{Error, Importance, Learner, Result, Seed, Task, View};
 use xigua_split::inner_hold_out;
-use xigua_trees::{NewtonTable, Trees};
+use xigua_trees::engine::{NewtonTable, Trees};
 
 use self::booster::Booster;
 use self::early_stopping::EarlyStopping;

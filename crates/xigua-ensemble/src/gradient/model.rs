@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use xigua_core::{Error, FitNote, Importance, Model, Predictions, Result, Rows, Schema};
-use xigua_trees::Trees;
+use xigua_trees::engine::Trees;
 
 use super::Loss;
 use crate::present::PresentClasses;
@@ -37,6 +37,7 @@ impl GradientBoostingModel {
     }
 
     /// The trees, round after round. Softmax has one for each class that the training rows had.
+    #[doc(hidden)]
     pub fn trees(&self) -> &Trees {
         &self.trees
     }

@@ -61,7 +61,8 @@ impl GrownTree {
 ///
 /// ```
 /// use xigua_core::{Dataset, Sample, Seed, Table, Target};
-/// use xigua_trees::{DecisionTree, Grower, Trees};
+/// use xigua_trees::DecisionTree;
+/// use xigua_trees::engine::{Grower, Trees};
 ///
 /// let features = Table::from_rows(&[[1.0], [2.0], [3.0]])?;
 /// let data = Dataset::new(features, Target::numbers("y", vec![10.0, 20.0, 30.0])?)?;

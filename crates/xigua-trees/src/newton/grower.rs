@@ -26,7 +26,7 @@ const MOST_WITHOUT_HISTOGRAM: usize = 1024;
 ///
 /// ```
 /// use xigua_core::{Dataset, Table, Target};
-/// use xigua_trees::{Derivatives, NewtonGrower, NewtonSettings, NewtonTable};
+/// use xigua_trees::engine::{Derivatives, NewtonGrower, NewtonSettings, NewtonTable};
 ///
 /// let features = Table::from_rows(&[[1.0], [2.0], [3.0]])?;
 /// let data = Dataset::new(features, Target::numbers("y", vec![3.0, 3.0, -8.0])?)?;

@@ -13,7 +13,7 @@ use crate::features::{Feature, Features, Resolution};
 pub(super) const PANEL: usize = 16;
 
 /// A training set binned once for all the rounds of a booster, from its own rows alone.
-/// See [`NewtonGrower`](crate::NewtonGrower) for an example.
+/// See [`NewtonGrower`](super::NewtonGrower) for an example.
 pub struct NewtonTable {
     pub(super) rows: usize,
     pub(super) weights: Option<Vec<f64>>,

@@ -5,9 +5,8 @@ use std::collections::BTreeMap;
 use xigua_core::{
     Cells, Column, Dataset, Learner, MISSING, Model, Rng, Sample, Seed, Table, Target,
 };
-use xigua_trees::{
-    DecisionTree, Derivatives, Grower, NewtonGrower, NewtonSettings, NewtonTable, Trees,
-};
+use xigua_trees::DecisionTree;
+use xigua_trees::engine::{Derivatives, Grower, NewtonGrower, NewtonSettings, NewtonTable, Trees};
 
 /// A column of few numbers, one of `distinct` numbers and one of five categories, with gaps.
 fn table(rng: &mut Rng, rows: usize, distinct: u32) -> Table {
