@@ -30,6 +30,7 @@ pub struct ReliabilityBin {
 /// # Ok::<(), xigua_metrics::Undefined>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[doc(alias = "calibration_curve")]
 pub struct ReliabilityCurve {
     /// The ranges that have rows, lowest first. A probability on an edge is in the lower range.
     pub bins: Vec<ReliabilityBin>,

@@ -15,6 +15,7 @@ use crate::{Score, Undefined};
 /// assert!((score - (0.8 + 0.75 + 0.0) / 3.0).abs() < 1e-15);
 /// # Ok::<(), xigua_metrics::Undefined>(())
 /// ```
+#[doc(alias = "silhouette_score")]
 pub fn silhouette(points: &[f64], labels: &[u32]) -> Score {
     let rows = rows_of(points, labels)?;
     silhouette_by(labels, |a, b| distance(rows[a], rows[b]))
@@ -50,6 +51,7 @@ pub fn silhouette_by(labels: &[u32], distance: impl Fn(usize, usize) -> f64) -> 
 /// ```
 /// assert_eq!(xigua_metrics::davies_bouldin(&[0.0, 2.0, 8.0, 14.0], &[0, 0, 1, 1]), Ok(0.4));
 /// ```
+#[doc(alias = "davies_bouldin_score")]
 pub fn davies_bouldin(points: &[f64], labels: &[u32]) -> Score {
     let rows = rows_of(points, labels)?;
     let describe = |members: &Vec<usize>| {
@@ -80,6 +82,7 @@ pub fn davies_bouldin(points: &[f64], labels: &[u32]) -> Score {
 /// assert_eq!(adjusted_rand(&[0, 0, 1, 1], &[7, 7, 3, 3]), Ok(1.0));
 /// assert_eq!(adjusted_rand(&[0, 0, 1, 1], &[0, 1, 0, 1]), Ok(-0.5));
 /// ```
+#[doc(alias = "adjusted_rand_score")]
 pub fn adjusted_rand(first: &[u32], second: &[u32]) -> Score {
     require(first.len() == second.len(), Undefined::LengthMismatch)?;
     require(!first.is_empty(), Undefined::NoRows)?;

@@ -18,6 +18,7 @@ const MAX_CLASSES: usize = 4096;
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
+#[doc(alias = "confusion_matrix")]
 pub struct Confusion {
     /// `rows[truth][predicted]`, in the order of the class list.
     pub rows: Vec<Vec<f64>>,

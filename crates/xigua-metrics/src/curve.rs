@@ -44,6 +44,7 @@ pub enum Enclosure {
 /// # Ok::<(), xigua_metrics::Undefined>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[doc(alias = "roc_curve")]
 pub struct RocCurve {
     /// (0, 0), then a point for each distinct score, highest first. Straight lines join them.
     pub points: Vec<Point>,
@@ -74,6 +75,7 @@ impl RocCurve {
 /// # Ok::<(), xigua_metrics::Undefined>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[doc(alias = "precision_recall_curve")]
 pub struct PrCurve {
     /// (0, 1), then a point for each distinct score, highest first. Steps join them: a point's
     /// precision holds back to the recall before it.

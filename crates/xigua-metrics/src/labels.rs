@@ -12,6 +12,7 @@ use crate::{Average, Scope, Score, Undefined};
 /// ```
 /// assert_eq!(xigua_metrics::accuracy(&[0, 1, 2, 2], &[0, 1, 2, 0], None), Ok(0.75));
 /// ```
+#[doc(alias = "accuracy_score")]
 pub fn accuracy(truth: &[u32], predicted: &[u32], weights: Option<&[f64]>) -> Score {
     Weights::new(weights, truth.len(), predicted.len())?
         .mean(|row| f64::from(truth[row] == predicted[row]))
@@ -22,6 +23,7 @@ pub fn accuracy(truth: &[u32], predicted: &[u32], weights: Option<&[f64]>) -> Sc
 /// ```
 /// assert_eq!(xigua_metrics::error_rate(&[0, 1, 2, 2], &[0, 1, 2, 0], None), Ok(0.25));
 /// ```
+#[doc(alias = "zero_one_loss")]
 pub fn error_rate(truth: &[u32], predicted: &[u32], weights: Option<&[f64]>) -> Score {
     Weights::new(weights, truth.len(), predicted.len())?
         .mean(|row| f64::from(truth[row] != predicted[row]))
@@ -32,6 +34,7 @@ pub fn error_rate(truth: &[u32], predicted: &[u32], weights: Option<&[f64]>) -> 
 /// ```
 /// assert_eq!(xigua_metrics::balanced_accuracy(&[0, 0, 0, 1], &[0, 0, 0, 0], None), Ok(0.5));
 /// ```
+#[doc(alias = "balanced_accuracy_score")]
 pub fn balanced_accuracy(truth: &[u32], predicted: &[u32], weights: Option<&[f64]>) -> Score {
     let by_class = class_counts(truth, predicted, weights)?.into_values();
     mean_score(
@@ -51,6 +54,7 @@ pub fn balanced_accuracy(truth: &[u32], predicted: &[u32], weights: Option<&[f64
 /// assert_eq!(precision(&truth, &predicted, Scope::Class(1), None), Ok(0.5));
 /// assert_eq!(precision(&truth, &predicted, Average::Macro.into(), None), Ok(0.75));
 /// ```
+#[doc(alias = "precision_score")]
 pub fn precision(truth: &[u32], predicted: &[u32], scope: Scope, weights: Option<&[f64]>) -> Score {
     over(&class_counts(truth, predicted, weights)?, scope, ClassCounts::precision)
 }
@@ -62,6 +66,7 @@ pub fn precision(truth: &[u32], predicted: &[u32], scope: Scope, weights: Option
 ///
 /// assert_eq!(recall(&[0, 0, 1], &[0, 1, 1], Scope::Class(0), None), Ok(0.5));
 /// ```
+#[doc(alias = "recall_score")]
 pub fn recall(truth: &[u32], predicted: &[u32], scope: Scope, weights: Option<&[f64]>) -> Score {
     over(&class_counts(truth, predicted, weights)?, scope, ClassCounts::recall)
 }
@@ -76,6 +81,7 @@ pub fn recall(truth: &[u32], predicted: &[u32], scope: Scope, weights: Option<&[
 ///
 /// assert_eq!(f_score(&[1, 1, 1], &[1, 0, 0], 1.0, Scope::Class(1), None), Ok(0.5));
 /// ```
+#[doc(alias("f1_score", "fbeta_score"))]
 pub fn f_score(
     truth: &[u32],
     predicted: &[u32],
@@ -92,6 +98,7 @@ pub fn f_score(
 /// ```
 /// assert_eq!(xigua_metrics::mcc(&[0, 0, 1, 1], &[1, 1, 0, 0], None), Ok(-1.0));
 /// ```
+#[doc(alias = "matthews_corrcoef")]
 pub fn mcc(truth: &[u32], predicted: &[u32], weights: Option<&[f64]>) -> Score {
     let by_class = class_counts(truth, predicted, weights)?;
     let all = pooled(&by_class);

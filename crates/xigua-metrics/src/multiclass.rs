@@ -16,6 +16,7 @@ use crate::{Average, Scope, Score, Undefined, auc};
 /// let area = one_vs_rest(auc, &[0, 1, 2], &probabilities, 3, Average::Macro.into(), None);
 /// assert_eq!(area, Ok(1.0));
 /// ```
+#[doc(alias = "ovr")]
 pub fn one_vs_rest(
     metric: impl Fn(&[bool], &[f64], Option<&[f64]>) -> Score,
     truth: &[u32],
@@ -55,6 +56,7 @@ pub fn one_vs_rest(
 /// let probabilities = [0.6, 0.3, 0.1, 0.2, 0.5, 0.3, 0.1, 0.1, 0.8];
 /// assert_eq!(xigua_metrics::auc_one_vs_one(&[0, 1, 2], &probabilities, 3, None), Ok(1.0));
 /// ```
+#[doc(alias = "ovo")]
 pub fn auc_one_vs_one(
     truth: &[u32],
     scores: &[f64],

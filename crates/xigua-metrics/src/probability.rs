@@ -33,6 +33,7 @@ pub fn log_loss(
 /// ```
 /// assert_eq!(xigua_metrics::brier(&[1], &[0.25, 0.75], 2, None), Ok(0.0625));
 /// ```
+#[doc(alias = "brier_score_loss")]
 pub fn brier(
     truth: &[u32],
     probabilities: &[f64],

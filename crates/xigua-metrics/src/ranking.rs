@@ -12,6 +12,7 @@ use crate::undefined::finite;
 /// ```
 /// assert_eq!(xigua_metrics::auc(&[true, false, false], &[0.7, 0.7, 0.2], None), Ok(0.75));
 /// ```
+#[doc(alias = "roc_auc_score")]
 pub fn auc(truth: &[bool], scores: &[f64], weights: Option<&[f64]>) -> Score {
     let sweep = Sweep::new(truth, scores, weights)?.with_negatives()?;
     let mut twice_wins = 0.0;
@@ -29,6 +30,7 @@ pub fn auc(truth: &[bool], scores: &[f64], weights: Option<&[f64]>) -> Score {
 /// let (ripe, scores) = ([true, false, false, true], [4.0, 3.0, 2.0, 1.0]);
 /// assert_eq!(xigua_metrics::average_precision(&ripe, &scores, None), Ok(0.75));
 /// ```
+#[doc(alias = "average_precision_score")]
 pub fn average_precision(truth: &[bool], scores: &[f64], weights: Option<&[f64]>) -> Score {
     let sweep = Sweep::new(truth, scores, weights)?;
     let mut area = 0.0;

@@ -19,6 +19,7 @@ use xigua_linalg::add_scaled;
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[doc(alias("DummyClassifier", "DummyRegressor"))]
 pub struct Baseline {}
 
 /// What [`Baseline`] learns.

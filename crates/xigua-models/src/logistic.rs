@@ -30,8 +30,10 @@ use crate::newton::{self, Convergence, Loss, Observed, Purpose, Scored, Stop};
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[doc(alias = "LogisticRegression")]
 pub struct Logistic {
-    /// The strength of the penalty, 0 or more. The default is 1.
+    /// The strength of the penalty, 0 or more: 1 over scikit-learn's `C`. The default is 1.
+    #[doc(alias = "C")]
     pub l2: f64,
 }
 

@@ -26,6 +26,7 @@ use crate::{Criterion, Pruning, prune};
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[doc(alias("DecisionTreeClassifier", "DecisionTreeRegressor", "CART"))]
 pub struct DecisionTree {
     /// The impurity to reduce; by default Gini's for classes and the squared error for numbers.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -35,17 +36,21 @@ pub struct DecisionTree {
     pub max_depth: Option<usize>,
     /// The fewest rows in a leaf. A row counts as its weight; weights that average under 1 are
     /// first scaled to average 1.
+    #[doc(alias = "min_samples_leaf")]
     pub min_leaf: usize,
     /// The least that a split must lower the whole tree's mean impurity.
+    #[doc(alias = "min_impurity_decrease")]
     pub min_gain: f64,
     /// How many columns each node draws at random and tries; by default, all.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[doc(alias = "max_features")]
     pub features: Option<usize>,
     /// How the grown tree is cut back.
     pub prune: Pruning,
     /// For cost-complexity pruning, the mean impurity that a leaf must save. By default it is
     /// chosen by cross-validation inside the training rows.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[doc(alias = "ccp_alpha")]
     pub alpha: Option<f64>,
 }
 
@@ -150,6 +155,7 @@ impl DecisionTreeModel {
     }
 
     /// The number of leaves.
+    #[doc(alias = "get_n_leaves")]
     pub fn leaves(&self) -> usize {
         self.tree.leaves()
     }
@@ -163,6 +169,7 @@ impl DecisionTreeModel {
     ///
     /// # Errors
     /// If the tree was not fitted on data with this schema.
+    #[doc(alias = "export_text")]
     pub fn rules(&self, schema: &Schema) -> Result<Vec<String>> {
         self.rules_with(schema, |_, _| None)
     }

@@ -42,14 +42,17 @@ use crate::present::PresentClasses;
     deny_unknown_fields,
     bound(deserialize = "L: Deserialize<'de> + From<DecisionTree>")
 )]
+#[doc(alias("AdaBoostClassifier", "AdaBoostRegressor"))]
 pub struct AdaBoost<L = DecisionTree> {
     /// The most members. Boosting ends sooner at one that is perfect or no better than chance.
+    #[doc(alias = "n_estimators")]
     pub rounds: usize,
     /// What each member's weight is multiplied by. Past 2, a round would raise the loss.
     pub learning_rate: f64,
     /// For numbers, how a row's error becomes a loss.
     pub loss: RegressionLoss,
     /// The learner of every member; by default, a stump.
+    #[doc(alias = "estimator")]
     pub base: L,
 }
 

@@ -18,8 +18,10 @@ use crate::staged::{self, Staged};
 /// Each column is cut into at most 255 bins. The [crate's example](crate) fits one.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[doc(alias("RandomForestClassifier", "RandomForestRegressor"))]
 pub struct RandomForest {
     /// The number of trees.
+    #[doc(alias = "n_estimators")]
     pub trees: usize,
     /// The impurity to reduce; by default Gini's for classes and the squared error for numbers.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -30,12 +32,15 @@ pub struct RandomForest {
     /// How many of the p columns a node tries: by default the root of p for classes and p/3 for
     /// numbers, rounded down. Columns that do not vary in the node are not counted.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[doc(alias = "max_features")]
     pub features: Option<usize>,
     /// The fewest rows in a leaf, counting a bootstrap's copies: by default 1 for classes and 5
     /// for numbers.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[doc(alias = "min_samples_leaf")]
     pub min_leaf: Option<usize>,
     /// Whether to score each training row by the trees that never saw it.
+    #[doc(alias = "oob_score")]
     pub out_of_bag: bool,
 }
 

@@ -39,14 +39,18 @@ const DEFAULT_MEMBERS: usize = 50;
     deny_unknown_fields,
     bound(deserialize = "L: Deserialize<'de> + From<DecisionTree>")
 )]
+#[doc(alias("BaggingClassifier", "BaggingRegressor"))]
 pub struct Bagging<L = DecisionTree> {
     /// The number of members.
+    #[doc(alias = "n_estimators")]
     pub members: usize,
     /// How members' answers about classes are combined.
     pub vote: Vote,
     /// Whether to score each training row by the members that never saw it.
+    #[doc(alias = "oob_score")]
     pub out_of_bag: bool,
     /// The learner of every member; by default, a full tree.
+    #[doc(alias = "estimator")]
     pub base: L,
 }
 
@@ -105,13 +109,16 @@ impl<L: Learner> Learner for Bagging<L> {
 )]
 pub struct RandomSubspace<L = DecisionTree> {
     /// The number of members.
+    #[doc(alias = "n_estimators")]
     pub members: usize,
     /// The number of columns that each member gets; by default half, rounded up.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[doc(alias = "max_features")]
     pub features: Option<usize>,
     /// How members' answers about classes are combined.
     pub vote: Vote,
     /// The learner of every member; by default, a full tree.
+    #[doc(alias = "estimator")]
     pub base: L,
 }
 

@@ -17,6 +17,7 @@ use super::BinaryScores;
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[doc(alias = "IsotonicRegression")]
 pub struct Isotonic {
     /// Each score with its probability, ascending; at least one.
     knots: Vec<(f64, f64)>,

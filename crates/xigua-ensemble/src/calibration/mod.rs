@@ -51,12 +51,15 @@ use crate::present::PresentClasses;
     deny_unknown_fields,
     bound(deserialize = "L: Deserialize<'de> + From<DecisionTree>")
 )]
+#[doc(alias = "CalibratedClassifierCV")]
 pub struct Calibrated<L = DecisionTree> {
     /// The kind of map.
     pub method: Calibration,
     /// The most inner folds.
+    #[doc(alias = "cv")]
     pub folds: usize,
     /// The learner to calibrate; by default, a full tree.
+    #[doc(alias = "estimator")]
     pub base: L,
 }
 

@@ -43,16 +43,20 @@ use crate::present::PresentClasses;
     deny_unknown_fields,
     bound(deserialize = "L: Deserialize<'de> + From<DecisionTree>")
 )]
+#[doc(alias = "TunedThresholdClassifierCV")]
 pub struct Thresholded<L = DecisionTree> {
     /// A metric of labels: by default the cost if there are `costs`, or else balanced accuracy.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[doc(alias = "scoring")]
     pub metric: Option<Metric>,
     /// What each predicted class (across) costs for each true class (down).
     #[serde(skip_serializing_if = "Option::is_none")]
     pub costs: Option<Costs>,
     /// The most inner folds.
+    #[doc(alias = "cv")]
     pub folds: usize,
     /// The learner that gives the probabilities; by default, a full tree.
+    #[doc(alias = "estimator")]
     pub base: L,
 }
 

@@ -40,25 +40,34 @@ use crate::weights::as_copies;
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[doc(alias("XGBClassifier", "XGBRegressor"))]
+#[doc(alias("HistGradientBoostingClassifier", "HistGradientBoostingRegressor"))]
 pub struct GradientBoosting {
     /// The number of rounds.
+    #[doc(alias("n_estimators", "num_boost_round"))]
     pub rounds: usize,
     /// The most tests on a path from a root to a leaf.
     pub max_depth: usize,
     /// The fraction of each Newton step that is taken.
+    #[doc(alias = "eta")]
     pub learning_rate: f64,
     /// The penalty on a leaf's squared step.
+    #[doc(alias("reg_lambda", "l2_regularization"))]
     pub l2: f64,
     /// The least sum of second derivatives in a leaf; under the squared loss, its rows.
     pub min_child_weight: f64,
     /// The least gain of a split: XGBoost's `gamma`.
+    #[doc(alias("gamma", "min_split_loss"))]
     pub min_gain: f64,
     /// The fraction of the rows that each round draws, without replacement.
+    #[doc(alias = "subsample")]
     pub row_fraction: f64,
     /// The fraction of the columns that each tree draws.
+    #[doc(alias = "colsample_bytree")]
     pub column_fraction: f64,
     /// By default squared for numbers, logistic for two classes and softmax for more.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[doc(alias = "objective")]
     pub loss: Option<Loss>,
     /// The error at which Huber's loss turns absolute; by default each round's 90th percentile.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -66,6 +75,7 @@ pub struct GradientBoosting {
     /// Holds some training rows back, stops after this many rounds in which their loss has not
     /// fallen, and keeps the rounds up to the best.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[doc(alias("early_stopping_rounds", "n_iter_no_change"))]
     pub early_stopping: Option<usize>,
     /// The fraction of the rows that early stopping holds back.
     pub validation_fraction: f64,

@@ -62,11 +62,14 @@ pub struct LpBoost<L = DecisionTree> {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub balance: Option<bool>,
     /// The most members of one vote.
+    #[doc(alias = "n_estimators")]
     pub rounds: usize,
     /// The duality gap at which it stops, from 1e-7 to 1.
+    #[doc(alias = "tol")]
     pub tolerance: f64,
     /// The learner of every member. The default is the stump with the least weighted error, for
     /// which the gap holds over all stumps. For another, it holds over what that learner finds.
+    #[doc(alias = "estimator")]
     pub base: L,
 }
 

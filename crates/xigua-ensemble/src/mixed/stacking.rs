@@ -36,13 +36,17 @@ use crate::present::PresentClasses;
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, bound(deserialize = "L: Deserialize<'de>"))]
+#[doc(alias("StackingClassifier", "StackingRegressor"))]
 pub struct Stacking<L> {
     /// The most inner folds.
+    #[doc(alias = "cv")]
     pub folds: usize,
     /// The second level: by default logistic regression or least squares, with `l2` = 1.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[doc(alias = "final_estimator")]
     pub combiner: Option<L>,
     /// The members. [`AnyLearner`](xigua_core::AnyLearner) mixes types.
+    #[doc(alias = "estimators")]
     pub learners: Vec<L>,
 }
 

@@ -32,8 +32,10 @@ use crate::{CalibratedModel, Vote};
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, bound(deserialize = "L: Deserialize<'de>"))]
+#[doc(alias("VotingClassifier", "VotingRegressor"))]
 pub struct Voting<L> {
     /// Whether the vote on classes is soft or hard.
+    #[doc(alias = "voting")]
     pub vote: Vote,
     /// Each member's say; by default, all are equal.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -41,6 +43,7 @@ pub struct Voting<L> {
     /// The most inner folds, for members that need calibrating.
     pub folds: usize,
     /// The members. [`AnyLearner`](xigua_core::AnyLearner) mixes types.
+    #[doc(alias = "estimators")]
     pub learners: Vec<L>,
 }
 

@@ -36,13 +36,17 @@ const MOST_CELLS: usize = 10_000_000;
 #[serde(default, deny_unknown_fields)]
 pub struct KMeans {
     /// The number of clusters. The default is 8.
+    #[doc(alias = "n_clusters")]
     pub clusters: usize,
     /// The number of starts. The default is 10.
+    #[doc(alias = "n_init")]
     pub restarts: usize,
     /// The most times that one start moves its centres. The default is 300.
+    #[doc(alias = "max_iter")]
     pub iterations: usize,
     /// A start also ends once moving its centres saves no more than this fraction of the squared
     /// distances. The default is 1e-6.
+    #[doc(alias = "tol")]
     pub tolerance: f64,
     /// Whether each column of numbers is divided by its own deviation, which is the default. If
     /// not, all are divided by the largest, which suits columns that share a unit.

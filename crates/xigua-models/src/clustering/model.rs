@@ -52,6 +52,7 @@ impl KMeansModel {
     ///
     /// # Errors
     /// If a mean is out of range, as only a damaged model's can be.
+    #[doc(alias = "cluster_centers_")]
     pub fn centres(&self) -> Result<Table> {
         let (model, fields) = (self.0.model(), &self.0.schema().features);
         let centres = || model.coordinates.chunks_exact(model.width());

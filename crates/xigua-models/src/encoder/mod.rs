@@ -59,6 +59,7 @@ pub(crate) struct Sparse {
 /// # Ok::<(), xigua_core::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[doc(alias("StandardScaler", "OneHotEncoder", "SimpleImputer"))]
 pub struct Encoder {
     /// Whether numbers lose their mean, which only a model with an intercept can make up for.
     pub(crate) centred: bool,

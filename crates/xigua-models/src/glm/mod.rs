@@ -43,6 +43,7 @@ const MOST_FOLDS: usize = 32;
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[doc(alias("PoissonRegressor", "GammaRegressor"))]
 pub struct Glm {
     /// The target's distribution. The default is Gaussian.
     pub family: Family,
@@ -50,6 +51,7 @@ pub struct Glm {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub link: Option<Link>,
     /// The strength of the penalty, 0 or more. The default is 0.
+    #[doc(alias = "alpha")]
     pub l2: f64,
     /// A feature that is added to the score as it is, in place of getting a coefficient.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -30,10 +30,13 @@ use crate::newton::Convergence;
 /// slopes that fit, and says so. The [crate's example](crate) fits one.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[doc(alias("LinearRegression", "Ridge", "OLS"))]
 pub struct LeastSquares {
     /// The strength of the penalty, 0 or more. The default is 0.
+    #[doc(alias = "alpha")]
     pub l2: f64,
     /// Whether to fit a constant term, as by default. Without one, columns are not centred.
+    #[doc(alias = "fit_intercept")]
     pub intercept: bool,
     /// Whether to fit the logarithm of a positive target, and predict e to the power of the fit.
     /// That estimates the geometric mean; a [`Glm`](crate::Glm) with a log link gives the mean.

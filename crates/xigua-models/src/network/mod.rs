@@ -47,20 +47,26 @@ const MOST_CELLS: usize = 50_000_000;
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[doc(alias("MLPClassifier", "MLPRegressor"))]
 pub struct NeuralNetwork {
     /// The units of each hidden layer. The default is one layer of 100.
+    #[doc(alias = "hidden_layer_sizes")]
     pub hidden: Vec<usize>,
     /// The most passes over the training rows. The default is 200.
+    #[doc(alias = "max_iter")]
     pub epochs: usize,
     /// The most rows that one step learns from. The default is 200.
     pub batch_size: usize,
     /// About how far one step moves a weight. The default is 0.001.
+    #[doc(alias = "learning_rate_init")]
     pub learning_rate: f64,
     /// The strength of the penalty, 0 or more. The default is 0.1.
+    #[doc(alias = "alpha")]
     pub l2: f64,
     /// Holds some training rows back, stops after this many epochs in which their loss has not
     /// fallen, and keeps the best epoch. The default is 20. With 0, or if fewer than 30 rows would
     /// be held back, every row is trained on for every epoch.
+    #[doc(alias = "n_iter_no_change")]
     pub early_stopping: usize,
     /// The fraction of the rows that early stopping holds back. The default is 0.1.
     pub validation_fraction: f64,
