@@ -1,6 +1,6 @@
 //! Quantiles of weighted values.
 
-/// The least value such that it and those below it hold `fraction` of the weight; 0 if there are none.
+/// The least value that, with those below it, holds `fraction` of the weight; 0 if there are none.
 /// Each item is a value and its weight. They are left in any order.
 pub(crate) fn weighted_quantile(mut items: &mut [(f64, f64)], fraction: f64) -> f64 {
     let weight = |items: &[(f64, f64)]| items.iter().map(|item| item.1).sum::<f64>();

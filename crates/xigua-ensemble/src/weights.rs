@@ -25,9 +25,6 @@ fn valid_total(weights: &[f64]) -> Option<f64> {
 /// The weight of the other rows, and that of the positive ones.
 pub(crate) fn weight_of_sides(truth: &[bool], weights: &[f64]) -> [f64; 2] {
     let mut sums = [0.0; 2];
-    truth
-        .iter()
-        .zip(weights)
-        .for_each(|(&is_positive, weight)| sums[usize::from(is_positive)] += weight);
+    truth.iter().zip(weights).for_each(|(&y, weight)| sums[usize::from(y)] += weight);
     sums
 }

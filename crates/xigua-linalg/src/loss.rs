@@ -34,11 +34,11 @@ pub fn logistic_loss(
             let reciprocal = ((odds + 1.0) * (odds + 2.0)).recip();
             let likely = reciprocal * (odds + 2.0);
             let unlikely = odds * likely;
-            let unlikely_target = positive.select(-target + 1.0, target);
-            *gradient = *(positive.select(unlikely_target - unlikely, unlikely - unlikely_target) * weight);
+            let against = positive.select(-target + 1.0, target);
+            *gradient = *(positive.select(against - unlikely, unlikely - against) * weight);
             *curvature = *(likely * unlikely * weight);
             let ln_sum = ln_ratio::<_, 16>(odds * reciprocal * (odds + 1.0));
-            loss = unlikely_target.mul_add(score.abs(), ln_sum).mul_add(weight, loss);
+            loss = against.mul_add(score.abs(), ln_sum).mul_add(weight, loss);
         }
         loss.reduce_sum()
     })
@@ -75,19 +75,19 @@ pub fn softmax_loss(
     label_scores.resize(labels.len(), 0.0);
     let (labels, weights) = (labels.as_chunks().0, weights.as_chunks().0);
     dispatch!(Level::new(), simd => {
-        let (largest, mut normalisers) = exponentiate(simd, scores);
+        let (largest, mut sums) = exponentiate(simd, scores);
         let mut loss = f64x8::splat(simd, 0.0);
-        for (at, (score, normaliser)) in label_scores.as_chunks().0.iter().zip(&mut normalisers).enumerate() {
-            let row_loss = largest[at] - load(simd, score) + ln_lanes(*normaliser);
+        for (at, (score, sum)) in label_scores.as_chunks().0.iter().zip(&mut sums).enumerate() {
+            let row_loss = largest[at] - load(simd, score) + ln_lanes(*sum);
             loss = row_loss.mul_add(load(simd, &weights[at]), loss);
-            *normaliser = normaliser.recip();
+            *sum = sum.recip();
         }
         for class in 0..classes {
-            let inputs = scores.lanes_mut(class).iter_mut().zip(&normalisers);
+            let inputs = scores.lanes_mut(class).iter_mut().zip(&sums);
             let inputs = inputs.zip(labels.iter().zip(weights));
             let outputs = gradients.lanes_mut(class).iter_mut().zip(curvatures.lanes_mut(class));
-            for (((odds, normaliser), (label, weight)), (gradient, curvature)) in inputs.zip(outputs) {
-                let (chance, weight) = (load(simd, odds) * *normaliser, load(simd, weight));
+            for (((odds, sum), (label, weight)), (gradient, curvature)) in inputs.zip(outputs) {
+                let (chance, weight) = (load(simd, odds) * *sum, load(simd, weight));
                 let error = load(simd, label).simd_eq(class as f64).select(chance - 1.0, chance);
                 (*odds, *gradient) = (*chance, *(error * weight));
                 *curvature = *(chance * (-chance + 1.0) * weight);

@@ -37,10 +37,7 @@ pub fn error_rate(truth: &[u32], predicted: &[u32], weights: Option<&[f64]>) -> 
 #[doc(alias = "balanced_accuracy_score")]
 pub fn balanced_accuracy(truth: &[u32], predicted: &[u32], weights: Option<&[f64]>) -> Score {
     let by_class = class_counts(truth, predicted, weights)?.into_values();
-    mean_score(
-        by_class.map(|counts| (counts, f64::from(counts.actual() > 0.0))),
-        ClassCounts::recall,
-    )
+    mean_score(by_class.map(|counts| (counts, f64::from(counts.actual() > 0.0))), Counts::recall)
 }
 
 /// Of the rows predicted to be of a class, the fraction that are.
@@ -56,7 +53,7 @@ pub fn balanced_accuracy(truth: &[u32], predicted: &[u32], weights: Option<&[f64
 /// ```
 #[doc(alias = "precision_score")]
 pub fn precision(truth: &[u32], predicted: &[u32], scope: Scope, weights: Option<&[f64]>) -> Score {
-    over(&class_counts(truth, predicted, weights)?, scope, ClassCounts::precision)
+    over(&class_counts(truth, predicted, weights)?, scope, Counts::precision)
 }
 
 /// Of the rows of a class, the fraction predicted to be.
@@ -68,7 +65,7 @@ pub fn precision(truth: &[u32], predicted: &[u32], scope: Scope, weights: Option
 /// ```
 #[doc(alias = "recall_score")]
 pub fn recall(truth: &[u32], predicted: &[u32], scope: Scope, weights: Option<&[f64]>) -> Score {
-    over(&class_counts(truth, predicted, weights)?, scope, ClassCounts::recall)
+    over(&class_counts(truth, predicted, weights)?, scope, Counts::recall)
 }
 
 /// The harmonic mean of [`precision`] and [`recall`], with recall `beta` times as important.
@@ -102,14 +99,14 @@ pub fn f_score(
 pub fn mcc(truth: &[u32], predicted: &[u32], weights: Option<&[f64]>) -> Score {
     let by_class = class_counts(truth, predicted, weights)?;
     let all = pooled(&by_class);
-    let sum = |term: &dyn Fn(ClassCounts) -> f64| by_class.values().copied().map(term).sum::<f64>();
+    let sum = |term: &dyn Fn(Counts) -> f64| by_class.values().copied().map(term).sum::<f64>();
     // The weight of the pairs that differ, with no subtraction: exactly 0 for a single class.
-    let variance = |size: fn(ClassCounts) -> f64| {
+    let variance = |size: fn(Counts) -> f64| {
         let add = |(pairs, seen), size| (pairs + 2.0 * size * seen, seen + size);
         by_class.values().copied().map(size).fold((0.0, 0.0), add).0
     };
     let (true_variance, predicted_variance) =
-        (variance(ClassCounts::actual), variance(ClassCounts::predicted));
+        (variance(Counts::actual), variance(Counts::predicted));
     require(true_variance > 0.0, Undefined::OneClass)?;
     require(predicted_variance > 0.0, Undefined::ConstantPrediction)?;
     let covariance =
@@ -119,13 +116,13 @@ pub fn mcc(truth: &[u32], predicted: &[u32], weights: Option<&[f64]>) -> Score {
 
 /// One class against the rest.
 #[derive(Clone, Copy, Default)]
-struct ClassCounts {
+struct Counts {
     true_positives: f64,
     false_negatives: f64,
     false_positives: f64,
 }
 
-impl ClassCounts {
+impl Counts {
     fn actual(self) -> f64 {
         self.true_positives + self.false_negatives
     }
@@ -155,11 +152,11 @@ fn class_counts(
     truth: &[u32],
     predicted: &[u32],
     weights: Option<&[f64]>,
-) -> Result<BTreeMap<u32, ClassCounts>, Undefined> {
+) -> Result<BTreeMap<u32, Counts>, Undefined> {
     /// Labels below this are counted in an array; any others need no memory for the gaps.
     const DENSE: u32 = 64;
-    let mut dense = [ClassCounts::default(); DENSE as usize];
-    let mut by_class = BTreeMap::<u32, ClassCounts>::new();
+    let mut dense = [Counts::default(); DENSE as usize];
+    let mut by_class = BTreeMap::<u32, Counts>::new();
     for (row, weight) in Weights::new(weights, truth.len(), predicted.len())?.present() {
         let hit = weight * f64::from(truth[row] == predicted[row]);
         let actual = dense.get_mut(truth[row] as usize);
@@ -174,19 +171,15 @@ fn class_counts(
     Ok(by_class)
 }
 
-fn pooled(by_class: &BTreeMap<u32, ClassCounts>) -> ClassCounts {
-    by_class.values().fold(ClassCounts::default(), |all, counts| ClassCounts {
+fn pooled(by_class: &BTreeMap<u32, Counts>) -> Counts {
+    by_class.values().fold(Counts::default(), |all, counts| Counts {
         true_positives: all.true_positives + counts.true_positives,
         false_negatives: all.false_negatives + counts.false_negatives,
         false_positives: all.false_positives + counts.false_positives,
     })
 }
 
-fn over(
-    by_class: &BTreeMap<u32, ClassCounts>,
-    scope: Scope,
-    score: impl Fn(ClassCounts) -> Score,
-) -> Score {
+fn over(by_class: &BTreeMap<u32, Counts>, scope: Scope, score: impl Fn(Counts) -> Score) -> Score {
     let each = by_class.values().copied();
     match scope {
         Scope::Class(label) => score(by_class.get(&label).copied().unwrap_or_default()),

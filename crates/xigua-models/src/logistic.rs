@@ -74,10 +74,7 @@ impl Learner for Logistic {
         let mut index = vec![0.0; classes];
         present.iter().enumerate().for_each(|(at, &class)| index[class] = at as f64);
         let loss = Likelihood {
-            observed: Observed::new(
-                train,
-                labels.iter().map(|&label| index[label as usize]).collect(),
-            ),
+            observed: Observed::new(train, labels.iter().map(|&y| index[y as usize]).collect()),
             totals: present.iter().map(|&class| totals[class]).collect(),
         };
         let mut fit = newton::fit(train, true, &loss, self.l2, Purpose::Model)?;

@@ -52,8 +52,8 @@ impl<M: Model> AdaBoostModel<M> {
         &self.rounds
     }
 
-    /// Each row's fraction of the weight at the start, and after each round. They are worked out again
-    /// from `train`, which is the view that the model was fitted on.
+    /// Each row's fraction of the weight at the start, and after each round. They are worked out
+    /// again from `train`, which is the view that the model was fitted on.
     ///
     /// # Errors
     /// As [`Model::predict`].

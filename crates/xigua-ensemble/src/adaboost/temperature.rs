@@ -2,7 +2,7 @@
 //!
 //! In theory the summed votes are log odds (Friedman, Hastie and Tibshirani, 2000). In practice they
 //! keep growing once the training rows are fitted. So they are multiplied by a *sharpness*, an
-//! inverse temperature that minimises the training log loss against Platt's (1999) smoothed targets.
+//! inverse temperature that minimises training log loss against Platt's (1999) smoothed targets.
 
 use xigua_core::{Result, View};
 

@@ -48,7 +48,7 @@ impl Platt {
         // Scores that differ only by rounding say nothing.
         let varies = half_range > (1e-14 * middle.abs()).max(1e-300);
         let scale = if varies { 1.0 / half_range } else { 0.0 };
-        let objective = SigmoidObjective::new(
+        let objective = PlattLoss::new(
             rows,
             rows.scores.iter().map(|score| (score - middle) * scale).collect(),
         );
@@ -70,7 +70,7 @@ impl Platt {
 }
 
 /// Scores from -1 to 1, their smoothed targets, and weights that sum to 1.
-struct SigmoidObjective {
+struct PlattLoss {
     scores: Vec<f64>,
     targets: Vec<f64>,
     weights: Vec<f64>,
@@ -84,17 +84,13 @@ struct Iterate {
     promise: f64,
 }
 
-impl SigmoidObjective {
+impl PlattLoss {
     fn new(rows: &BinaryScores, scores: Vec<f64>) -> Self {
         let [others, positive] = weight_of_sides(&rows.truth, &rows.weights);
         let targets = [1.0 / (others + 2.0), (positive + 1.0) / (positive + 2.0)];
         Self {
             scores,
-            targets: rows
-                .truth
-                .iter()
-                .map(|&is_positive| targets[usize::from(is_positive)])
-                .collect(),
+            targets: rows.truth.iter().map(|&y| targets[usize::from(y)]).collect(),
             weights: rows.weights.iter().map(|weight| weight / (others + positive)).collect(),
         }
     }

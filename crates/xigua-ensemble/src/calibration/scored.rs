@@ -23,9 +23,8 @@ impl BinaryScores {
         }
         let weights = weights.map_or_else(|| Ok(vec![1.0; rows]), as_copies)?;
         let present = truth.iter().zip(scores).zip(weights).filter(|(_, weight)| *weight > 0.0);
-        let ((truth, scores), weights) = present
-            .map(|((&is_positive, &score), weight)| ((is_positive, score), weight))
-            .collect();
+        let ((truth, scores), weights) =
+            present.map(|((&y, &score), weight)| ((y, score), weight)).collect();
         Ok(Self { truth, scores, weights })
     }
 

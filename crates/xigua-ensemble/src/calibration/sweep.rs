@@ -44,9 +44,6 @@ pub(super) fn best_threshold(
     }
     let best = candidates.iter().filter_map(|candidate| candidate.0).max_by(f64::total_cmp)?;
     let is_best = |merit: f64| merit >= best - 1e-12 * best.abs();
-    let thresholds = candidates
-        .iter()
-        .filter(|candidate| candidate.0.is_some_and(is_best))
-        .map(|candidate| candidate.1);
+    let thresholds = candidates.iter().filter(|cut| cut.0.is_some_and(is_best)).map(|cut| cut.1);
     thresholds.min_by(|a, b| (a - 0.5).abs().total_cmp(&(b - 0.5).abs()))
 }

@@ -10,7 +10,7 @@ use crate::quantile::weighted_quantile;
 
 /// XGBoost's guard for Poisson steps: the Hessian is multiplied by e to this, and no step is longer.
 pub(super) const POISSON_STEP: f64 = 0.7;
-/// Without a fixed threshold, Huber's loss treats this fraction of the errors as small (Friedman, 2001).
+/// By default, Huber's loss treats this fraction of the errors as small (Friedman, 2001).
 const HUBER_QUANTILE: f64 = 0.9;
 const HUBER_PASSES: usize = 4;
 /// Rows whose derivatives are worked out together, in cache.

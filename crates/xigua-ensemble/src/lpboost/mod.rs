@@ -23,9 +23,9 @@ use crate::present::PresentClasses;
 /// Shawe-Taylor, 2002).
 ///
 /// A row's margin is the vote for its class less the vote against. The objective is the mean margin
-/// of the worst fraction `nu` of the rows. Each round adds a member and then sets every member's vote
-/// anew, until the duality gap shows that no further member would help. With more than two classes,
-/// each has its own vote against the rest.
+/// of the worst fraction `nu` of the rows. Each round adds a member and then sets every member's
+/// vote anew, until the duality gap shows that no further member would help. With more than two
+/// classes, each has its own vote against the rest.
 ///
 /// ```
 /// use xigua_core::{Dataset, Learner, Model, Seed, Table, Target};

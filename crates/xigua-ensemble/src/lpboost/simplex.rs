@@ -157,8 +157,7 @@ impl Simplex {
 
     /// Its slack becomes basic, which changes no reduced cost.
     fn add_equation(&mut self, line: usize) {
-        let basic: Vec<f64> =
-            self.basis.iter().map(|&variable| self.coefficient(line, variable)).collect();
+        let basic: Vec<f64> = self.basis.iter().map(|&var| self.coefficient(line, var)).collect();
         self.inverse.grow(&basic);
         self.basis.push(self.slack(self.equations.len()));
         self.sides.push(BASIC);
@@ -176,10 +175,7 @@ impl Simplex {
                 self.basis.swap_remove(place);
                 self.equations.swap_remove(equation);
                 self.sides.swap_remove(slack);
-                self.basis
-                    .iter_mut()
-                    .filter(|variable| **variable == last)
-                    .for_each(|variable| *variable = slack);
+                self.basis.iter_mut().filter(|var| **var == last).for_each(|var| *var = slack);
             }
         }
     }
@@ -190,8 +186,7 @@ impl Simplex {
         self.caps.resize(self.sides.len(), f64::INFINITY);
         self.costs.resize(self.sides.len(), 0.0);
 
-        let basic_costs: Vec<f64> =
-            self.basis.iter().map(|&variable| self.costs[variable]).collect();
+        let basic_costs: Vec<f64> = self.basis.iter().map(|&var| self.costs[var]).collect();
         let prices = self.combination(&self.inverse.premultiplied(&basic_costs));
         self.reduced_costs =
             self.costs.iter().zip(prices).map(|(cost, price)| cost - price).collect();
@@ -290,10 +285,8 @@ impl Simplex {
             return;
         }
         let moved = |equation: &Equation| {
-            let of = |&variable: &usize| {
-                self.sides[variable]
-                    * self.caps[variable]
-                    * self.coefficient(equation.line, variable)
+            let of = |&var: &usize| {
+                self.sides[var] * self.caps[var] * self.coefficient(equation.line, var)
             };
             variables.iter().map(of).sum()
         };

@@ -41,8 +41,8 @@ impl Adam {
         (learning_rate * filled(SQUARE_DECAY).sqrt() / filled(MEAN_DECAY)) as f32
     }
 
-    /// Moves some `rows` of `weights` against their `gradients`, which it then clears. Each row comes
-    /// with a penalty: its weights times that are added to its gradients first.
+    /// Moves some `rows` of `weights` against their `gradients`, which it then clears. Each row
+    /// comes with a penalty: its weights times that are added to its gradients first.
     pub fn step(
         &mut self,
         weights: &mut Block,

@@ -117,10 +117,7 @@ impl Block {
     pub fn set_transposed(&mut self, other: &Self) {
         self.reshape(other.columns, other.rows);
         for row in 0..self.rows {
-            self.row_mut(row)
-                .iter_mut()
-                .zip(other.column(row))
-                .for_each(|(slot, cell)| *slot = cell);
+            self.row_mut(row).iter_mut().zip(other.column(row)).for_each(|(to, cell)| *to = cell);
         }
     }
 

@@ -21,7 +21,7 @@ pub(super) struct Solution {
 
 /// The clusters of a tile's rows, and their squared distances from those.
 #[derive(Clone, Debug)]
-struct Assignments {
+struct Assignment {
     labels: [u32; TILE],
     distances: [f32; TILE],
 }
@@ -77,17 +77,17 @@ impl Sums {
 /// The rows of each cluster.
 struct Partition<'a> {
     points: &'a Points,
-    assignments: Vec<Assignments>,
+    assigned: Vec<Assignment>,
     sums: Sums,
 }
 
 impl KMeans {
     /// Improves the `centres` until they settle.
     pub(super) fn improve(&self, points: &Points, mut centres: Vec<f64>) -> Solution {
-        let unplaced = Assignments { labels: [u32::MAX; TILE], distances: [0.0; TILE] };
-        let assignments = vec![unplaced; points.tiles.len()];
+        let unplaced = Assignment { labels: [u32::MAX; TILE], distances: [0.0; TILE] };
+        let assigned = vec![unplaced; points.tiles.len()];
         let mut partition =
-            Partition { points, assignments, sums: Sums::empty(self.clusters, points.width) };
+            Partition { points, assigned, sums: Sums::empty(self.clusters, points.width) };
         let is_light =
             |tile: &Tile| tile.weights[..tile.rows].iter().any(|&weight| weight < LIGHTEST);
         let uneven = points.tiles.iter().any(is_light);
@@ -120,23 +120,19 @@ impl Partition<'_> {
         let visit = |gains: &mut Sums,
                      tile: &Tile,
                      distances: &mut Block,
-                     assignments: &mut Assignments| {
-            distances.column_minima(
-                &mut assignments.distances,
-                &mut assignments.labels,
-                |row, before, now| {
-                    gains.moves += usize::from(row < tile.rows);
-                    if !afresh && row < tile.rows {
-                        gains.transfer(before, now, tile, row);
-                    }
-                },
-            );
-            gains.inertia += tile.weighted_sum(distances, &assignments.distances);
+                     rows: &mut Assignment| {
+            distances.column_minima(&mut rows.distances, &mut rows.labels, |row, before, now| {
+                gains.moves += usize::from(row < tile.rows);
+                if !afresh && row < tile.rows {
+                    gains.transfer(before, now, tile, row);
+                }
+            });
+            gains.inertia += tile.weighted_sum(distances, &rows.distances);
             if afresh {
-                (0..tile.rows).for_each(|row| gains.add(assignments.labels[row], 1.0, tile, row));
+                (0..tile.rows).for_each(|row| gains.add(rows.labels[row], 1.0, tile, row));
             }
         };
-        let gains = self.points.scan(centres, &mut self.assignments, &empty, visit);
+        let gains = self.points.scan(centres, &mut self.assigned, &empty, visit);
         if afresh {
             self.sums = empty;
         }
@@ -156,9 +152,8 @@ impl Partition<'_> {
             self.sums.weights[cluster] = 0.0;
             self.sums.cells[cluster * width..][..width].fill(0.0);
             let Some(row) = self.farthest_row() else { continue };
-            let (tile, assignments) =
-                (&self.points.tiles[row / TILE], &mut self.assignments[row / TILE]);
-            let before = std::mem::replace(&mut assignments.labels[row % TILE], cluster as u32);
+            let (tile, assigned) = (&self.points.tiles[row / TILE], &mut self.assigned[row / TILE]);
+            let before = std::mem::replace(&mut assigned.labels[row % TILE], cluster as u32);
             self.sums.transfer(before, cluster as u32, tile, row % TILE);
             moved = true;
         }
@@ -166,10 +161,7 @@ impl Partition<'_> {
     }
 
     fn farthest_row(&self) -> Option<usize> {
-        let rows = self
-            .assignments
-            .iter()
-            .flat_map(|assignments| assignments.labels.iter().zip(&assignments.distances));
+        let rows = self.assigned.iter().flat_map(|tile| tile.labels.iter().zip(&tile.distances));
         let mut farthest = (None, 0.0);
         for (row, (&label, &distance)) in rows.take(self.points.rows).enumerate() {
             if distance > farthest.1 && self.sums.rows[label as usize] > 1.0 {

@@ -40,10 +40,7 @@ impl Tile {
         }
         let mut slots = vec![Slots::NONE as u32; reader.categories.len() * TILE];
         for (row, entries) in cells.entries().enumerate() {
-            slots
-                .chunks_mut(TILE)
-                .zip(entries)
-                .for_each(|(column, entry)| column[row] = entry.slot as u32);
+            slots.chunks_mut(TILE).zip(entries).for_each(|(to, entry)| to[row] = entry.slot as u32);
         }
         Self { numbers, slots, weights, rows: ids.len() }
     }
@@ -173,11 +170,7 @@ impl DistanceKernel {
     fn new(centres: &[f64], count: usize, width: usize) -> Self {
         let (mut numbers, mut levels) = (Block::zeros(centres.len() / width, count), Vec::new());
         for (row, centre) in centres.chunks_exact(width).enumerate() {
-            numbers
-                .row_mut(row)
-                .iter_mut()
-                .zip(centre)
-                .for_each(|(coordinate, &x)| *coordinate = narrowed(x));
+            numbers.row_mut(row).iter_mut().zip(centre).for_each(|(to, &x)| *to = narrowed(x));
             let frequencies = &centre[count..];
             if !frequencies.is_empty() {
                 let mut costs = vec![0.0; 1 + count];

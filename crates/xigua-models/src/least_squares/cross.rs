@@ -25,13 +25,13 @@ const STRETCH_CELLS: usize = 50_000;
 
 /// What cross-validation found for one penalty.
 #[derive(Clone, Debug, Default)]
-pub(super) struct PenaltyPredictions {
+pub(super) struct OutOfFold {
     pub(super) values: Vec<f64>,
     pub(super) declined: Vec<usize>,
     pub(super) notes: Vec<(usize, FitNote)>,
 }
 
-impl PenaltyPredictions {
+impl OutOfFold {
     /// Records a fold's outcome: its note if it has a model.
     pub(super) fn record(&mut self, fold: usize, outcome: Option<Option<FitNote>>) {
         match outcome {
@@ -46,7 +46,7 @@ pub(super) fn predict(
     target: &[f64],
     penalties: &[f64],
     intercept: bool,
-) -> Option<Vec<PenaltyPredictions>> {
+) -> Option<Vec<OutOfFold>> {
     let (view, slots) = (folds.view(), declared_slots(folds.view()));
     if slots > MOST_FACTORED || is_wide(slots, view.len()) {
         return None;
@@ -85,7 +85,7 @@ struct CrossValidation<'a> {
 }
 
 impl CrossValidation<'_> {
-    fn run(&self, penalties: &[f64]) -> Vec<PenaltyPredictions> {
+    fn run(&self, penalties: &[f64]) -> Vec<OutOfFold> {
         let (count, view) = (self.folds.count(), self.folds.view());
         let room = MOST_HELD.max(2 * view.len() * view.columns().len());
         if count <= FEW_FOLDS && count * self.variables.width.pow(2) <= room {
@@ -96,7 +96,7 @@ impl CrossValidation<'_> {
     }
 
     /// One pass for every fold's moments, and one for every fold's predictions.
-    fn few_folds(&self, penalties: &[f64]) -> Vec<PenaltyPredictions> {
+    fn few_folds(&self, penalties: &[f64]) -> Vec<OutOfFold> {
         let (count, rows) = (self.folds.count(), self.folds.view().len());
         // A fold's rows in a stretch should be worth a tile, and nearly always fit in one.
         let cells = count * self.folds.view().columns().len().max(1);
@@ -123,10 +123,8 @@ impl CrossValidation<'_> {
             self.leave_out(0..count, None, &moments, &|_, others| self.solve(others, penalties));
         let path = |penalty: usize| {
             let models: Vec<_> = models.iter().map(|of_fold| of_fold[penalty].as_ref()).collect();
-            let mut path = PenaltyPredictions {
-                values: by_fold::predict(self.folds, &models),
-                ..PenaltyPredictions::default()
-            };
+            let mut path =
+                OutOfFold { values: by_fold::predict(self.folds, &models), ..OutOfFold::default() };
             models
                 .iter()
                 .enumerate()
@@ -137,7 +135,7 @@ impl CrossValidation<'_> {
     }
 
     /// Sums the rows again at each level of halving, and drops each model once it has predicted.
-    fn many_folds(&self, penalties: &[f64]) -> Vec<PenaltyPredictions> {
+    fn many_folds(&self, penalties: &[f64]) -> Vec<OutOfFold> {
         let view = self.folds.view();
         let assignment = FoldAssignment::new(self.folds, view.len());
         let moments = |folds| self.variables.moments(assignment.batch(0, folds));
@@ -150,10 +148,7 @@ impl CrossValidation<'_> {
             self.solve(others, penalties).into_iter().map(predict).collect()
         };
         let mut paths = vec![
-            PenaltyPredictions {
-                values: vec![0.0; view.len()],
-                ..PenaltyPredictions::default()
-            };
+            OutOfFold { values: vec![0.0; view.len()], ..OutOfFold::default() };
             penalties.len()
         ];
         for (fold, outcomes) in

@@ -5,7 +5,7 @@ use xigua_core::Folds;
 use xigua_linalg::Panel;
 
 use super::assignment::Batch;
-use super::cross::PenaltyPredictions;
+use super::cross::OutOfFold;
 use super::normal::NormalEquations;
 use super::stable;
 use super::variables::Variables;
@@ -20,7 +20,7 @@ pub(super) fn predict(
     variables: &Variables<'_>,
     target: &[f64],
     intercept: bool,
-) -> Option<PenaltyPredictions> {
+) -> Option<OutOfFold> {
     let view = folds.view();
     let normal = NormalEquations::new(variables, variables.moments(Batch::of(view)), intercept);
     let solution = (normal.and_then(|normal| normal.solve(0.0)))
@@ -45,7 +45,7 @@ pub(super) fn predict(
             *value = if leverage <= MOST_LEVERAGE { fitted - pull } else { f64::NAN };
         }
     });
-    let (mut path, note) = (PenaltyPredictions::default(), linear.note());
+    let (mut path, note) = (OutOfFold::default(), linear.note());
     let mut declined = vec![false; view.len()];
     for (value, &fold) in values.iter_mut().zip(folds.of_row()).filter(|(value, _)| value.is_nan())
     {
@@ -54,5 +54,5 @@ pub(super) fn predict(
     for (fold, declined) in declined.into_iter().enumerate() {
         path.record(fold, (!declined).then(|| note.clone()));
     }
-    Some(PenaltyPredictions { values, ..path })
+    Some(OutOfFold { values, ..path })
 }

@@ -116,7 +116,7 @@ impl LeastSquares {
         let mut logs = Vec::new();
         let target = self.target(folds.view(), &mut logs).ok()?;
         let paths = cross::predict(folds, target, penalties, self.intercept)?;
-        let finish = |mut path: cross::PenaltyPredictions| {
+        let finish = |mut path: cross::OutOfFold| {
             from_target_scale(&mut path.values, self.log_target);
             let predictions = Predictions::numbers(path.values);
             CrossPredictions { predictions, declined: path.declined, notes: path.notes }

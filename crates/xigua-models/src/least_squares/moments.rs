@@ -21,13 +21,9 @@ impl Moments {
     /// The moments of both blocks' rows.
     pub(super) fn join(&self, mut other: Self, variables: &Variables<'_>) -> Self {
         let mut shifts = Vec::with_capacity(self.origins.len());
-        for (origin, other_origin) in self.origins.iter().zip(&mut other.origins) {
-            shifts.push(
-                origin
-                    .zip(*other_origin)
-                    .map_or(0.0, |(origin, other_origin)| other_origin - origin),
-            );
-            *other_origin = origin.or(*other_origin);
+        for (ours, theirs) in self.origins.iter().zip(&mut other.origins) {
+            shifts.push(ours.zip(*theirs).map_or(0.0, |(ours, theirs)| theirs - ours));
+            *theirs = ours.or(*theirs);
         }
         other.shift(&shifts, variables);
         add_scaled(&mut other.sums, 1.0, &self.sums);

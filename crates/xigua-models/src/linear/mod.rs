@@ -74,7 +74,7 @@ impl Linear {
             self.unscale_intercepts(&mut column);
             variances.iter_mut().zip(column).for_each(|(sum, value)| *sum += value * value);
         }
-        // A coefficient has no error if it can change at no cost, other than as the constraint forbids.
+        // A coefficient has no error if it can change at no cost, within the constraint.
         for (_, mut free) in information.null_vectors() {
             constraint.apply(&mut free);
             for (variances, free) in

@@ -110,8 +110,8 @@ impl Network {
         inputs
     }
 
-    /// Takes the errors of a [forward](Self::forward) `pass` back, and writes the `gradients` by each
-    /// weight. Those of the sparse columns are added to, and only where the batch has entries.
+    /// Takes the errors of a [forward](Self::forward) `pass` back, and writes the `gradients` by
+    /// each weight. Those of the sparse columns are added to, and only where the batch has entries.
     pub(super) fn backward(&self, pass: &mut Pass, gradients: &mut Self) {
         let Pass { batch, values, errors, hidden_errors, transposed } = pass;
         hidden_errors.resize_with(self.layers.len() - 1, Block::default);

@@ -38,7 +38,7 @@ fn from_subsample(objective: &Objective<'_>, start: &[f64], thinning: usize) -> 
     (!ran_away).then_some(rough.here.weights)
 }
 
-/// The first step of iteratively reweighted least squares. Unlike a subsample, it misses no outlier.
+/// The first step of iteratively reweighted least squares. It reads every row, so misses no outlier.
 fn from_guesses(objective: &Objective<'_>, start: &[f64]) -> Option<Vec<f64>> {
     let approximate = Objective { loss: &QuadraticApproximation(objective.loss), ..*objective };
     let mut weights = Solver::new(&approximate, start.to_vec(), f64::MAX)

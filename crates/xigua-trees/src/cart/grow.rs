@@ -16,7 +16,7 @@ pub(super) struct StoppingRules {
     pub(super) least_gain: f64,
 }
 
-struct PendingNode {
+struct OpenNode {
     rows: Range<usize>,
     depth: usize,
     /// How many features the parent knew to be constant.
@@ -30,7 +30,7 @@ struct Buffers<T>([Vec<Row<T>>; 2]);
 
 impl<T> Buffers<T> {
     /// A node's rows, and the place for its children's.
-    fn of(&mut self, node: &PendingNode) -> (&mut [Row<T>], &mut [Row<T>]) {
+    fn of(&mut self, node: &OpenNode) -> (&mut [Row<T>], &mut [Row<T>]) {
         let [even, odd] = self.0.each_mut().map(|rows| &mut rows[node.rows.clone()]);
         if node.depth.is_multiple_of(2) { (even, odd) } else { (odd, even) }
     }
@@ -42,10 +42,10 @@ pub(super) fn grow<K: Targets>(
     rows: Vec<Row<K::Target>>,
     limits: &StoppingRules,
 ) -> GrownTree {
-    let root = PendingNode { rows: 0..rows.len(), depth: 0, constants: 0, in_block: false };
+    let root = OpenNode { rows: 0..rows.len(), depth: 0, constants: 0, in_block: false };
     let mut buffers = Buffers([rows.clone(), rows]);
     let (mut gains, mut weights) = (vec![0.0], vec![0.0]);
-    let tree = Tree::build(root, |index, mut node: PendingNode| {
+    let tree = Tree::build(root, |index, mut node: OpenNode| {
         let (rows, children) = buffers.of(&node);
         let mut cut = None;
         if node.depth < limits.depth && can_divide(rows, limits.lightest_leaf) {
@@ -68,7 +68,7 @@ pub(super) fn grow<K: Targets>(
         let middle = node.rows.start + on_left;
         let constants = search.known_constants();
         let child =
-            |rows| PendingNode { rows, depth: node.depth + 1, constants, in_block: node.in_block };
+            |rows| OpenNode { rows, depth: node.depth + 1, constants, in_block: node.in_block };
         Step::Split {
             test,
             left: child(node.rows.start..middle),
@@ -91,7 +91,7 @@ fn can_divide<T: PartialEq>(rows: &[Row<T>], lightest_leaf: f64) -> bool {
 /// Copies `rows` to `children`, left first. Returns the test, and the number of rows on the left.
 fn divide<T: Copy>(
     search: &mut Search<'_>,
-    node: &PendingNode,
+    node: &OpenNode,
     cut: Cut,
     rows: &[Row<T>],
     children: &mut [Row<T>],

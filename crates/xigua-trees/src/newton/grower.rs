@@ -57,7 +57,7 @@ pub struct NewtonGrower<'a> {
     gains: Vec<(usize, f64)>,
 }
 
-struct PendingNode {
+struct OpenNode {
     rows: Range<usize>,
     /// The rows outside the sample, which are sent down the tree but do not shape it.
     unsampled: Range<usize>,
@@ -114,7 +114,7 @@ impl<'a> NewtonGrower<'a> {
         self.allowed.extend((0..locations.len() as u32).filter(is_allowed));
 
         let (root, mut leaves) = (self.root(derivatives, sample), Vec::new());
-        let tree = Tree::build(root, |index, node: PendingNode| {
+        let tree = Tree::build(root, |index, node: OpenNode| {
             let (sampled, unsampled) = (node.rows.clone(), node.unsampled.clone());
             self.expand(node, derivatives).unwrap_or_else(|| {
                 leaves.push(LeafRows { node: index, sampled, unsampled });
@@ -125,7 +125,7 @@ impl<'a> NewtonGrower<'a> {
         NewtonTree { tree, gains, leaves, rows: &self.rows, settings: &self.settings, derivatives }
     }
 
-    fn root(&mut self, derivatives: Derivatives<'_>, sample: Option<&[bool]>) -> PendingNode {
+    fn root(&mut self, derivatives: Derivatives<'_>, sample: Option<&[bool]>) -> OpenNode {
         let count = self.table.rows;
         (0..).zip(&mut self.rows).for_each(|(position, row)| *row = position);
         let sampled = sample.map_or(count, |sample| {
@@ -134,7 +134,7 @@ impl<'a> NewtonGrower<'a> {
             partition(self.level, &mut self.rows, &mut self.spare, &is_out, bin_split)
         });
         let scale = packed::pack_all(self.level, derivatives, &mut self.packed);
-        let mut root = PendingNode {
+        let mut root = OpenNode {
             rows: 0..sampled,
             unsampled: sampled..count,
             depth: 0,
@@ -151,7 +151,7 @@ impl<'a> NewtonGrower<'a> {
     }
 
     /// Gives the node its total, every allowed feature and, if it needs one, its histogram.
-    fn sum_afresh(&mut self, node: &mut PendingNode, derivatives: Derivatives<'_>) {
+    fn sum_afresh(&mut self, node: &mut OpenNode, derivatives: Derivatives<'_>) {
         let rows = &self.rows[node.rows.clone()];
         self.pool.recycle(node.histogram.take());
         node.histogram = self.needs_histogram(node).then(|| self.pool.of(rows, &self.packed));
@@ -163,14 +163,14 @@ impl<'a> NewtonGrower<'a> {
         node.locations = Some(self.allowed[..].into());
     }
 
-    fn moments_of(&self, node: &PendingNode, derivatives: Derivatives<'_>) -> GradientMoments {
+    fn moments_of(&self, node: &OpenNode, derivatives: Derivatives<'_>) -> GradientMoments {
         let rows = if self.has_level_costs { &self.rows[node.rows.clone()] } else { &[] };
         GradientMoments::of(rows, derivatives, self.table.weights.as_deref(), node.scale)
     }
 
     /// Whether adding up its rows costs more than keeping a histogram, and subtracting from it.
     /// The wider the table, the further from the processor a histogram is kept.
-    fn needs_histogram(&self, node: &PendingNode) -> bool {
+    fn needs_histogram(&self, node: &OpenNode) -> bool {
         let width = self.table.width();
         width <= NARROW || node.rows.len() > width.min(MOST_WITHOUT_HISTOGRAM)
     }
@@ -178,9 +178,9 @@ impl<'a> NewtonGrower<'a> {
     /// Splits the node; `None` if it is a leaf.
     fn expand(
         &mut self,
-        mut node: PendingNode,
+        mut node: OpenNode,
         derivatives: Derivatives<'_>,
-    ) -> Option<Step<PendingNode>> {
+    ) -> Option<Step<OpenNode>> {
         let mut split = self.best_split(&node);
         if node.needs_finer_scale(split) && self.rescale(&mut node, derivatives) {
             split = self.best_split(&node);
@@ -211,7 +211,7 @@ impl<'a> NewtonGrower<'a> {
         Some(Step::Split { test: feature.test(&split.bin_split), left, right })
     }
 
-    fn best_split(&mut self, node: &PendingNode) -> Option<Split> {
+    fn best_split(&mut self, node: &OpenNode) -> Option<Split> {
         let locations = (self.table, node.locations.as_deref()?);
         let rows = Sums::Rows(&self.rows[node.rows.clone()], &self.packed);
         let sums = (node.histogram.as_deref().map_or(rows, Sums::Kept), node.total);
@@ -224,8 +224,8 @@ impl<'a> NewtonGrower<'a> {
     /// larger one's sums are what is left of their `parent`'s.
     fn derive_child_sums(
         &mut self,
-        parent: PendingNode,
-        [small, large]: [&mut PendingNode; 2],
+        parent: OpenNode,
+        [small, large]: [&mut OpenNode; 2],
         derivatives: Derivatives<'_>,
     ) {
         if small.locations.is_some() || large.locations.is_some() {
@@ -233,8 +233,7 @@ impl<'a> NewtonGrower<'a> {
             large.moments = parent.moments - small.moments;
         }
         let Some(mut parent) = parent.histogram else { return };
-        let needs_one =
-            |child: &PendingNode| child.locations.is_some() && self.needs_histogram(child);
+        let needs_one = |child: &OpenNode| child.locations.is_some() && self.needs_histogram(child);
         if !needs_one(small) && !needs_one(large) {
             return self.pool.recycle(Some(parent));
         }
@@ -249,7 +248,7 @@ impl<'a> NewtonGrower<'a> {
     }
 
     /// Moves the node's rows to its children.
-    fn divide(&mut self, node: &PendingNode, split: Split) -> [PendingNode; 2] {
+    fn divide(&mut self, node: &OpenNode, split: Split) -> [OpenNode; 2] {
         let codes = &self.table.features[split.feature].codes[..];
         let [rows, unsampled] = [&node.rows, &node.unsampled].map(|range| {
             let on_left = partition(
@@ -262,7 +261,7 @@ impl<'a> NewtonGrower<'a> {
             [range.start..range.start + on_left, range.start + on_left..range.end]
         });
         let totals = [split.left, node.total.wrapping_sub(split.left)];
-        std::array::from_fn(|side| PendingNode {
+        std::array::from_fn(|side| OpenNode {
             rows: rows[side].clone(),
             unsampled: unsampled[side].clone(),
             depth: node.depth + 1,
@@ -275,7 +274,7 @@ impl<'a> NewtonGrower<'a> {
     }
 
     /// Rounds the node's rows afresh, if a scale of their own is much finer. Returns whether it did.
-    fn rescale(&mut self, node: &mut PendingNode, derivatives: Derivatives<'_>) -> bool {
+    fn rescale(&mut self, node: &mut OpenNode, derivatives: Derivatives<'_>) -> bool {
         let rows = &self.rows[node.rows.clone()];
         let [gradients, hessians] = [derivatives.gradients, derivatives.hessians]
             .map(|all| rows.iter().map(|&row| all[row as usize]).collect::<Vec<_>>());
@@ -293,7 +292,7 @@ impl<'a> NewtonGrower<'a> {
     }
 }
 
-impl PendingNode {
+impl OpenNode {
     /// Whether rounding may have hidden its best split, as it does where other rows' gradients or
     /// weights dwarf its own. The rounding error of a sum grows with the root of its rows.
     fn needs_finer_scale(&self, best: Option<Split>) -> bool {

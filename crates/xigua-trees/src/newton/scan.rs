@@ -29,13 +29,13 @@ pub(super) struct Scanner {
     reader: SumsReader,
     categories: Categories,
     /// The splits that were the best so far, or tied with it, when they were found.
-    candidates: Vec<SplitCandidate>,
+    candidates: Vec<Candidate>,
     /// The locations of the features that had a cut in the last node with enough weight on each
     /// side. No other can have one further down.
     pub(super) live: Vec<u32>,
 }
 
-struct SplitCandidate {
+struct Candidate {
     worth: f32,
     location: u32,
     place: CutPoint,
@@ -77,7 +77,7 @@ impl Scanner {
                 if let BinKind::Levels(_) = bins.feature.kind {
                     if let Some((worth, bin_split)) = categories.best_bin_split(gain, &bins, least)
                     {
-                        candidates.push(SplitCandidate {
+                        candidates.push(Candidate {
                             worth,
                             location,
                             place: CutPoint::Among(bin_split),
@@ -94,7 +94,7 @@ impl Scanner {
                     has_a_cut |= worths.simd_ge(0.0).any_true();
                     if worths.simd_ge(least).any_true() {
                         let worth = worths.reduce_max();
-                        candidates.push(SplitCandidate {
+                        candidates.push(Candidate {
                             worth,
                             location,
                             place: CutPoint::After { missing_left },
@@ -108,7 +108,7 @@ impl Scanner {
         );
 
         let feature_of =
-            |candidate: &&SplitCandidate| table.locations[candidate.location as usize].feature;
+            |candidate: &&Candidate| table.locations[candidate.location as usize].feature;
         let winner = candidates
             .iter()
             .filter(|candidate| candidate.worth >= least)

@@ -26,7 +26,7 @@ pub(super) struct SumsReader {
 }
 
 impl SumsReader {
-    /// Lends `visit` the lines at each of these ascending `locations`, in a node whose sum is `total`.
+    /// Lends `visit` the lines at these ascending `locations`, in a node whose sum is `total`.
     #[inline(always)]
     pub(super) fn for_each<S: Simd>(
         &mut self,

@@ -114,20 +114,14 @@ mod tests {
             all.sort_by(f64::total_cmp);
             all.dedup();
             let mut cells = vec![f64::NAN, f64::MIN, f64::MAX];
-            cells
-                .extend(all.iter().flat_map(|threshold| {
-                    [threshold.next_down(), *threshold, threshold.next_up()]
-                }));
+            cells.extend(all.iter().flat_map(|t| [t.next_down(), *t, t.next_up()]));
             let (ids, mut least, mut greatest) =
                 (Vec::from_iter(0..cells.len() as u32), [0; 800], [0; 800]);
             dispatch!(Level::new(), simd => {
                 thresholds.encode(simd, [&cells; 2], &ids, [&mut least, &mut greatest]);
             });
             for (cell, &found) in cells.iter().zip(&least) {
-                assert_eq!(
-                    usize::from(found),
-                    all.iter().filter(|&threshold| threshold < cell).count()
-                );
+                assert_eq!(usize::from(found), all.iter().filter(|&t| t < cell).count());
             }
             assert_eq!((greatest[0], &greatest[1..cells.len()]), (u8::MAX, &least[1..cells.len()]));
         }
