@@ -3,7 +3,7 @@
 use xigua_core::{CrossPredictions, Error, Folds, Learner, Model, Predictions, Result, Seed, View};
 use xigua_split::{Splits, inner_folds};
 
-use crate::members::side_by_side;
+use crate::members::in_parallel;
 
 pub(crate) const DEFAULT_FOLDS: usize = 5;
 
@@ -34,7 +34,7 @@ impl<'a> OutOfFold<'a> {
     /// `learner`'s predictions of the [`tested`](Self::tested) rows.
     pub(crate) fn predict(&self, learner: &impl Learner, seed: Seed) -> Result<Predictions> {
         let shortcut = self.shortcut(learner);
-        let by_fold = side_by_side(self.splits.len(), |fold| {
+        let by_fold = in_parallel(self.splits.len(), |fold| {
             let split = self.splits.get(fold);
             let answer = match shortcut.as_ref().filter(|all| !all.declined.contains(&fold)) {
                 Some(all) => all.predictions.take(&split.test),
@@ -50,7 +50,8 @@ impl<'a> OutOfFold<'a> {
         })?;
         // A model that ignores the features differs between folds only by chance, and whatever
         // learns from these answers would magnify that.
-        let is_flat = |own: &Predictions| (1..own.len()).all(|row| own.row(row) == own.row(0));
+        let is_flat =
+            |answer: &Predictions| (1..answer.len()).all(|row| answer.row(row) == answer.row(0));
         if self.order.len() >= 2 * by_fold.len() && by_fold.iter().all(is_flat) {
             return Ok(by_fold[0].take(&vec![0; self.order.len()]));
         }

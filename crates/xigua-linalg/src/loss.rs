@@ -1,6 +1,6 @@
 //! The negative log likelihoods of classes, with their derivatives.
 //!
-//! In both, `scores` has a column for each score of a row. The first derivatives go to `slopes`
+//! In both, `scores` has a column for each score of a row. The first derivatives go to `gradients`
 //! and the second to `curvatures`, in the same shape and times the row's weight.
 
 use fearless_simd::{Level, dispatch, f64x8, prelude::*};
@@ -16,29 +16,29 @@ pub fn logistic_loss(
     scores: &Panel,
     targets: &[f64],
     weights: &[f64],
-    slopes: &mut Panel,
+    gradients: &mut Panel,
     curvatures: &mut Panel,
 ) -> f64 {
-    slopes.reshape(scores.rows(), 1);
+    gradients.reshape(scores.rows(), 1);
     curvatures.reshape(scores.rows(), 1);
     let inputs = scores.lanes(0).iter().zip(targets.as_chunks().0).zip(weights.as_chunks().0);
-    let outputs = slopes.lanes_mut(0).iter_mut().zip(curvatures.lanes_mut(0));
+    let outputs = gradients.lanes_mut(0).iter_mut().zip(curvatures.lanes_mut(0));
     dispatch!(Level::new(), simd => {
         let mut loss = f64x8::splat(simd, 0.0);
-        for (((score, target), weight), (slope, curvature)) in inputs.zip(outputs) {
+        for (((score, target), weight), (gradient, curvature)) in inputs.zip(outputs) {
             let (score, target) = (load(simd, score), load(simd, target));
             let weight = load(simd, weight);
             // Working with the less likely class keeps tiny probabilities exact.
             let positive = score.simd_gt(0.0);
             let odds = decay(-score.abs());
-            let shared = ((odds + 1.0) * (odds + 2.0)).recip();
-            let likely = shared * (odds + 2.0);
+            let reciprocal = ((odds + 1.0) * (odds + 2.0)).recip();
+            let likely = reciprocal * (odds + 2.0);
             let unlikely = odds * likely;
-            let share = positive.select(-target + 1.0, target);
-            *slope = *(positive.select(share - unlikely, unlikely - share) * weight);
+            let against = positive.select(-target + 1.0, target);
+            *gradient = *(positive.select(against - unlikely, unlikely - against) * weight);
             *curvature = *(likely * unlikely * weight);
-            let ln_sum = ln_ratio::<_, 16>(odds * shared * (odds + 1.0));
-            loss = share.mul_add(score.abs(), ln_sum).mul_add(weight, loss);
+            let ln_sum = ln_ratio::<_, 16>(odds * reciprocal * (odds + 1.0));
+            loss = against.mul_add(score.abs(), ln_sum).mul_add(weight, loss);
         }
         loss.reduce_sum()
     })
@@ -63,32 +63,33 @@ pub fn softmax_loss(
     scores: &mut Panel,
     labels: &[f64],
     weights: &[f64],
-    slopes: &mut Panel,
+    gradients: &mut Panel,
     curvatures: &mut Panel,
 ) -> f64 {
     let classes = scores.columns();
-    slopes.reshape(scores.rows(), classes);
+    gradients.reshape(scores.rows(), classes);
     curvatures.reshape(scores.rows(), classes);
-    let own_score = |(row, &label): (usize, &f64)| scores.column(label as usize)[row];
-    let mut own: Vec<f64> = labels[..scores.rows()].iter().enumerate().map(own_score).collect();
-    own.resize(labels.len(), 0.0);
+    let label_score = |(row, &label): (usize, &f64)| scores.column(label as usize)[row];
+    let mut label_scores: Vec<f64> =
+        labels[..scores.rows()].iter().enumerate().map(label_score).collect();
+    label_scores.resize(labels.len(), 0.0);
     let (labels, weights) = (labels.as_chunks().0, weights.as_chunks().0);
     dispatch!(Level::new(), simd => {
-        let (largest, mut shares) = exponentiate(simd, scores);
+        let (largest, mut sums) = exponentiate(simd, scores);
         let mut loss = f64x8::splat(simd, 0.0);
-        for (at, (own, share)) in own.as_chunks().0.iter().zip(&mut shares).enumerate() {
-            let own = largest[at] - load(simd, own) + ln_lanes(*share);
-            loss = own.mul_add(load(simd, &weights[at]), loss);
-            *share = share.recip();
+        for (at, (score, sum)) in label_scores.as_chunks().0.iter().zip(&mut sums).enumerate() {
+            let row_loss = largest[at] - load(simd, score) + ln_lanes(*sum);
+            loss = row_loss.mul_add(load(simd, &weights[at]), loss);
+            *sum = sum.recip();
         }
         for class in 0..classes {
-            let inputs = scores.lanes_mut(class).iter_mut().zip(&shares);
+            let inputs = scores.lanes_mut(class).iter_mut().zip(&sums);
             let inputs = inputs.zip(labels.iter().zip(weights));
-            let outputs = slopes.lanes_mut(class).iter_mut().zip(curvatures.lanes_mut(class));
-            for (((odds, share), (label, weight)), (slope, curvature)) in inputs.zip(outputs) {
-                let (chance, weight) = (load(simd, odds) * *share, load(simd, weight));
+            let outputs = gradients.lanes_mut(class).iter_mut().zip(curvatures.lanes_mut(class));
+            for (((odds, sum), (label, weight)), (gradient, curvature)) in inputs.zip(outputs) {
+                let (chance, weight) = (load(simd, odds) * *sum, load(simd, weight));
                 let error = load(simd, label).simd_eq(class as f64).select(chance - 1.0, chance);
-                (*odds, *slope) = (*chance, *(error * weight));
+                (*odds, *gradient) = (*chance, *(error * weight));
                 *curvature = *(chance * (-chance + 1.0) * weight);
             }
         }

@@ -44,6 +44,7 @@ pub enum Enclosure {
 /// # Ok::<(), xigua_metrics::Undefined>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[doc(alias = "roc_curve")]
 pub struct RocCurve {
     /// (0, 0), then a point for each distinct score, highest first. Straight lines join them.
     pub points: Vec<Point>,
@@ -74,6 +75,7 @@ impl RocCurve {
 /// # Ok::<(), xigua_metrics::Undefined>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[doc(alias = "precision_recall_curve")]
 pub struct PrCurve {
     /// (0, 1), then a point for each distinct score, highest first. Steps join them: a point's
     /// precision holds back to the recall before it.
@@ -97,7 +99,7 @@ impl PrCurve {
 }
 
 /// Drummond and Holte's cost curve: the normalised expected cost at the best threshold (up)
-/// against the positive class's share of all that could be lost (across).
+/// against the positive class's fraction of all that could be lost (across).
 ///
 /// ```
 /// use xigua_metrics::{CostCurve, RocCurve};
@@ -162,11 +164,11 @@ fn upper_hull(points: &[Point]) -> Vec<Point> {
 }
 
 /// Compares `height`s at both ends of every stretch on which neither curve has a corner.
-fn compare(own: &[Point], other: &[Point], height: fn(&Point, &Point, f64) -> f64) -> Enclosure {
+fn compare(curve: &[Point], other: &[Point], height: fn(&Point, &Point, f64) -> f64) -> Enclosure {
     const ROUNDING: f64 = 1e-12;
     let (mut above, mut below) = (false, false);
-    let (mut own, mut other) = (own, other);
-    while let ([a, b, ..], [c, d, ..]) = (own, other) {
+    let (mut curve, mut other) = (curve, other);
+    while let ([a, b, ..], [c, d, ..]) = (curve, other) {
         let (start, end) = (a.x.max(c.x), b.x.min(d.x));
         if end - start > ROUNDING {
             for gap in [start, end].map(|x| height(a, b, x) - height(c, d, x)) {
@@ -174,7 +176,7 @@ fn compare(own: &[Point], other: &[Point], height: fn(&Point, &Point, f64) -> f6
                 below |= gap < -ROUNDING;
             }
         }
-        if b.x <= d.x { own = &own[1..] } else { other = &other[1..] }
+        if b.x <= d.x { curve = &curve[1..] } else { other = &other[1..] }
     }
     match (above, below) {
         (true, false) => Enclosure::Encloses,

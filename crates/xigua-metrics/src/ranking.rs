@@ -6,12 +6,13 @@ use crate::Score;
 use crate::sweep::Sweep;
 use crate::undefined::finite;
 
-/// The area under the [ROC curve](crate::RocCurve): the share of pairs of a positive and a
+/// The area under the [ROC curve](crate::RocCurve): the fraction of pairs of a positive and a
 /// negative row in which the positive has the higher score. A tie counts as half.
 ///
 /// ```
 /// assert_eq!(xigua_metrics::auc(&[true, false, false], &[0.7, 0.7, 0.2], None), Ok(0.75));
 /// ```
+#[doc(alias = "roc_auc_score")]
 pub fn auc(truth: &[bool], scores: &[f64], weights: Option<&[f64]>) -> Score {
     let sweep = Sweep::new(truth, scores, weights)?.with_negatives()?;
     let mut twice_wins = 0.0;
@@ -19,7 +20,7 @@ pub fn auc(truth: &[bool], scores: &[f64], weights: Option<&[f64]>) -> Score {
         twice_wins += block.negatives() * (block.above.positives + block.through.positives);
     });
     let total = sweep.total();
-    share(twice_wins, 2.0 * total.positives * total.negatives)
+    fraction(twice_wins, 2.0 * total.positives * total.negatives)
 }
 
 /// The area under the steps of the [PR curve](crate::PrCurve): the mean, over the positive rows,
@@ -29,11 +30,12 @@ pub fn auc(truth: &[bool], scores: &[f64], weights: Option<&[f64]>) -> Score {
 /// let (ripe, scores) = ([true, false, false, true], [4.0, 3.0, 2.0, 1.0]);
 /// assert_eq!(xigua_metrics::average_precision(&ripe, &scores, None), Ok(0.75));
 /// ```
+#[doc(alias = "average_precision_score")]
 pub fn average_precision(truth: &[bool], scores: &[f64], weights: Option<&[f64]>) -> Score {
     let sweep = Sweep::new(truth, scores, weights)?;
     let mut area = 0.0;
     sweep.for_each(|block| area += block.positives() * block.through.precision());
-    share(area, sweep.total().positives)
+    fraction(area, sweep.total().positives)
 }
 
 /// The precision where it equals recall, which is where as many rows are accepted as are positive.
@@ -54,10 +56,10 @@ pub fn break_even(truth: &[bool], scores: &[f64], weights: Option<&[f64]>) -> Sc
             hits = block.above.positives + block.positives() * (quota - before) / (after - before);
         }
     });
-    share(hits, quota)
+    fraction(hits, quota)
 }
 
-/// Rounding of fractional weights must not carry a share past 1.
-fn share(part: f64, whole: f64) -> Score {
-    finite(part / whole).map(|share| share.min(1.0))
+/// Rounding of fractional weights must not carry a fraction past 1.
+fn fraction(part: f64, whole: f64) -> Score {
+    finite(part / whole).map(|fraction| fraction.min(1.0))
 }

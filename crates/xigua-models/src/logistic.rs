@@ -30,8 +30,10 @@ use crate::newton::{self, Convergence, Loss, Observed, Purpose, Scored, Stop};
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[doc(alias = "LogisticRegression")]
 pub struct Logistic {
-    /// The strength of the penalty, 0 or more. The default is 1.
+    /// The strength of the penalty, 0 or more: 1 over scikit-learn's `C`. The default is 1.
+    #[doc(alias = "C")]
     pub l2: f64,
 }
 
@@ -72,7 +74,7 @@ impl Learner for Logistic {
         let mut index = vec![0.0; classes];
         present.iter().enumerate().for_each(|(at, &class)| index[class] = at as f64);
         let loss = Likelihood {
-            observed: Observed::new(train, labels.iter().map(|&own| index[own as usize]).collect()),
+            observed: Observed::new(train, labels.iter().map(|&y| index[y as usize]).collect()),
             totals: present.iter().map(|&class| totals[class]).collect(),
         };
         let mut fit = newton::fit(train, true, &loss, self.l2, Purpose::Model)?;
@@ -107,12 +109,12 @@ impl Loss for Likelihood {
 
     fn evaluate(&self, first: usize, rows: &mut Scored) -> f64 {
         let (targets, weights) = self.observed.tile(first, rows.scores.rows());
-        let Scored { scores, slopes, curvatures, .. } = rows;
+        let Scored { scores, gradients, curvatures, .. } = rows;
         if self.outputs() == 1 {
-            return logistic_loss(scores, targets, weights, slopes, curvatures);
+            return logistic_loss(scores, targets, weights, gradients, curvatures);
         }
         weights.clone_into(&mut rows.weights);
-        softmax_loss(scores, targets, weights, slopes, curvatures)
+        softmax_loss(scores, targets, weights, gradients, curvatures)
     }
 }
 

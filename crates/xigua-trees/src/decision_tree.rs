@@ -4,9 +4,10 @@ use serde::{Deserialize, Serialize};
 use xigua_core::{Error, Importance, Learner, Model, Predictions, Prepared, Result, Rows, Sample};
 use xigua_core::{Field, Schema, Seed, Task, View};
 
-use crate::cart::Grown;
+use crate::cart::{Grower, GrownTree};
 use crate::stumps::Stumps;
-use crate::{Criterion, Grower, Pruning, Tree, Trees, prune};
+use crate::tree::{Tree, Trees};
+use crate::{Criterion, Pruning, prune};
 
 /// A binary tree for classes or numbers, with exact thresholds.
 ///
@@ -25,6 +26,7 @@ use crate::{Criterion, Grower, Pruning, Tree, Trees, prune};
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[doc(alias("DecisionTreeClassifier", "DecisionTreeRegressor", "CART"))]
 pub struct DecisionTree {
     /// The impurity to reduce; by default Gini's for classes and the squared error for numbers.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -34,17 +36,21 @@ pub struct DecisionTree {
     pub max_depth: Option<usize>,
     /// The fewest rows in a leaf. A row counts as its weight; weights that average under 1 are
     /// first scaled to average 1.
+    #[doc(alias = "min_samples_leaf")]
     pub min_leaf: usize,
     /// The least that a split must lower the whole tree's mean impurity.
+    #[doc(alias = "min_impurity_decrease")]
     pub min_gain: f64,
     /// How many columns each node draws at random and tries; by default, all.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[doc(alias = "max_features")]
     pub features: Option<usize>,
     /// How the grown tree is cut back.
     pub prune: Pruning,
     /// For cost-complexity pruning, the mean impurity that a leaf must save. By default it is
     /// chosen by cross-validation inside the training rows.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[doc(alias = "ccp_alpha")]
     pub alpha: Option<f64>,
 }
 
@@ -111,19 +117,19 @@ impl Learner for DecisionTree {
         if let Some(stumps) = Stumps::new(self, self.checked_criterion(train.task())?, train) {
             return Ok(Box::new(stumps));
         }
-        Ok(Box::new(Members {
+        Ok(Box::new(PreparedTree {
             grower: Grower::new(self, train)?,
             classes: train.task().class_count(),
         }))
     }
 }
 
-struct Members<'a> {
+struct PreparedTree<'a> {
     grower: Grower<'a>,
     classes: Option<usize>,
 }
 
-impl Prepared<DecisionTreeModel> for Members<'_> {
+impl Prepared<DecisionTreeModel> for PreparedTree<'_> {
     fn fit(&self, sample: Sample<'_>, seed: Seed) -> Result<DecisionTreeModel> {
         Ok(DecisionTreeModel::new(self.grower.grow_sample(sample, seed)?, self.classes))
     }
@@ -139,7 +145,7 @@ pub struct DecisionTreeModel {
 }
 
 impl DecisionTreeModel {
-    fn new(grown: Grown, classes: Option<usize>) -> Self {
+    fn new(grown: GrownTree, classes: Option<usize>) -> Self {
         let importance = grown.importance();
         Self::of(grown.tree, importance, classes)
     }
@@ -149,6 +155,7 @@ impl DecisionTreeModel {
     }
 
     /// The number of leaves.
+    #[doc(alias = "get_n_leaves")]
     pub fn leaves(&self) -> usize {
         self.tree.leaves()
     }
@@ -162,6 +169,7 @@ impl DecisionTreeModel {
     ///
     /// # Errors
     /// If the tree was not fitted on data with this schema.
+    #[doc(alias = "export_text")]
     pub fn rules(&self, schema: &Schema) -> Result<Vec<String>> {
         self.rules_with(schema, |_, _| None)
     }

@@ -4,11 +4,11 @@ use serde::{Deserialize, Serialize};
 use xigua_core::{Result, Seed, Truth, View};
 use xigua_split::{inner_folds, inner_hold_out};
 
-use crate::cart::Grown;
-use crate::tree::{Leaf, Step, Tree};
-use crate::{DecisionTree, Grower, Trees};
+use crate::DecisionTree;
+use crate::cart::{Grower, GrownTree};
+use crate::tree::{Leaf, Step, Tree, Trees};
 
-const VALIDATION_SHARE: f64 = 1.0 / 3.0;
+const VALIDATION_FRACTION: f64 = 1.0 / 3.0;
 const FOLDS: usize = 5;
 const ALPHAS_TRIED: usize = 40;
 
@@ -30,18 +30,22 @@ pub enum Pruning {
     ReducedError,
 }
 
-pub(crate) fn grow_pruned(settings: &DecisionTree, train: &View<'_>, seed: Seed) -> Result<Grown> {
+pub(crate) fn grow_pruned(
+    settings: &DecisionTree,
+    train: &View<'_>,
+    seed: Seed,
+) -> Result<GrownTree> {
     let grow = |view: &View<'_>| Grower::grow_exact(settings, view, seed);
     let prunable = |view: &View<'_>| Ok(Prunable::new(grow(view)?, view.task().class_count()));
     match settings.prune {
         Pruning::None => grow(train),
         Pruning::ReducedError => {
-            let Ok(split) = inner_hold_out(train, VALIDATION_SHARE, seed.named("prune")) else {
+            let Ok(split) = inner_hold_out(train, VALIDATION_FRACTION, seed.named("prune")) else {
                 return grow(train);
             };
             let (growing, validation) = split.views(train)?;
             let tree = prunable(&growing)?;
-            let errors = tree.errors(&validation, Judged::ByLabel)?;
+            let errors = tree.errors(&validation, ValidationLoss::ZeroOne)?;
             let kept = tree
                 .best_subtree(|node, [left, right]| errors[node] - errors[left] - errors[right]);
             Ok(tree.cut_to(&kept))
@@ -77,7 +81,7 @@ fn best_alpha(
     for split in splits.iter() {
         let (growing, validation) = split.views(train)?;
         let tree = grow(&growing)?;
-        let errors = tree.errors(&validation, Judged::ByProbability)?;
+        let errors = tree.errors(&validation, ValidationLoss::Brier)?;
         for (alpha, total) in &mut totals {
             *total += tree.error_of(&tree.kept_at(*alpha), &errors);
         }
@@ -87,16 +91,16 @@ fn best_alpha(
 
 /// How an answer about classes is scored.
 #[derive(Clone, Copy)]
-enum Judged {
+enum ValidationLoss {
     /// By whether its likeliest class is wrong.
-    ByLabel,
+    ZeroOne,
     /// By Brier's score, which also rewards a split that finds a rare class without making it likeliest.
-    ByProbability,
+    Brier,
 }
 
 /// A grown tree, and what each of its nodes would answer as a leaf.
 struct Prunable {
-    grown: Grown,
+    grown: GrownTree,
     children: Vec<Option<[usize; 2]>>,
     classes: Option<usize>,
     /// For each node, its mean, or the probability of each class.
@@ -104,7 +108,7 @@ struct Prunable {
 }
 
 impl Prunable {
-    fn new(mut grown: Grown, classes: Option<usize>) -> Self {
+    fn new(mut grown: GrownTree, classes: Option<usize>) -> Self {
         let nodes = grown.tree.node_count();
         let (mut children, mut answers) = (vec![None; nodes], vec![Vec::new(); nodes]);
         for node in (0..nodes).rev() {
@@ -113,8 +117,9 @@ impl Prunable {
                 Step::Split { left, right, .. } => {
                     children[node] = Some([left, right]);
                     grown.weights[node] = grown.weights[left] + grown.weights[right];
-                    let share = grown.weights[right] / grown.weights[node];
-                    let mix = |(left, right): (&f64, &f64)| left * (1.0 - share) + right * share;
+                    let fraction = grown.weights[right] / grown.weights[node];
+                    let mix =
+                        |(left, right): (&f64, &f64)| left * (1.0 - fraction) + right * fraction;
                     answers[left].iter().zip(&answers[right]).map(mix).collect()
                 }
             };
@@ -138,7 +143,7 @@ impl Prunable {
     }
 
     /// For each node, the error that it would make as a leaf on the `validation` rows that reach it.
-    fn errors(&self, validation: &View<'_>, judged: Judged) -> Result<Vec<f64>> {
+    fn errors(&self, validation: &View<'_>, loss: ValidationLoss) -> Result<Vec<f64>> {
         let mut parents = vec![None; self.children.len()];
         for (node, children) in self.children.iter().enumerate() {
             children.iter().flatten().for_each(|&child| parents[child] = Some(node));
@@ -155,9 +160,9 @@ impl Prunable {
                 errors[node] += weights[row]
                     * match &truth {
                         Truth::Numbers(values) => (values[row] - self.answers[node][0]).powi(2),
-                        Truth::Labels(labels) => match judged {
-                            Judged::ByLabel => f64::from(labels[row] != likeliest[node]),
-                            Judged::ByProbability => {
+                        Truth::Labels(labels) => match loss {
+                            ValidationLoss::ZeroOne => f64::from(labels[row] != likeliest[node]),
+                            ValidationLoss::Brier => {
                                 squares[node] - 2.0 * self.answers[node][labels[row] as usize] + 1.0
                             }
                         },
@@ -178,7 +183,7 @@ impl Prunable {
         totals[0]
     }
 
-    fn cut_to(&self, kept: &[bool]) -> Grown {
+    fn cut_to(&self, kept: &[bool]) -> GrownTree {
         let (mut gains, mut weights) = (vec![0.0; kept.len()], vec![0.0; kept.len()]);
         let tree = Tree::build(0, |index, old: usize| {
             if !kept[old] {
@@ -188,6 +193,6 @@ impl Prunable {
             gains[index] = self.grown.gains[old];
             self.grown.tree.step(old)
         });
-        Grown { tree, gains, weights }
+        GrownTree { tree, gains, weights }
     }
 }

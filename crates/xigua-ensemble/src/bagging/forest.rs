@@ -5,11 +5,12 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use xigua_core::{Error, Importance, Learner, Model, Predictions, Result, Rows, Sample, Schema};
 use xigua_core::{Seed, Task, View};
-use xigua_trees::{Criterion, DecisionTree, Grower, Trees};
+use xigua_trees::engine::{Grower, Trees};
+use xigua_trees::{Criterion, DecisionTree};
 
 use super::{OutOfBag, bootstrap};
 use crate::checks::check_members;
-use crate::members::side_by_side;
+use crate::members::in_parallel;
 use crate::staged::{self, Staged};
 
 /// Bagged trees whose nodes each try only a few columns, drawn at random (Breiman, 2001).
@@ -17,8 +18,10 @@ use crate::staged::{self, Staged};
 /// Each column is cut into at most 255 bins. The [crate's example](crate) fits one.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[doc(alias("RandomForestClassifier", "RandomForestRegressor"))]
 pub struct RandomForest {
     /// The number of trees.
+    #[doc(alias = "n_estimators")]
     pub trees: usize,
     /// The impurity to reduce; by default Gini's for classes and the squared error for numbers.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -29,12 +32,15 @@ pub struct RandomForest {
     /// How many of the p columns a node tries: by default the root of p for classes and p/3 for
     /// numbers, rounded down. Columns that do not vary in the node are not counted.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[doc(alias = "max_features")]
     pub features: Option<usize>,
     /// The fewest rows in a leaf, counting a bootstrap's copies: by default 1 for classes and 5
     /// for numbers.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[doc(alias = "min_samples_leaf")]
     pub min_leaf: Option<usize>,
     /// Whether to score each training row by the trees that never saw it.
+    #[doc(alias = "oob_score")]
     pub out_of_bag: bool,
 }
 
@@ -74,7 +80,7 @@ impl Learner for RandomForest {
     fn fit(&self, train: &View<'_>, seed: Seed) -> Result<RandomForestModel> {
         check_members("trees", self.trees)?;
         let grower = Grower::new(&self.tree_for(train), train)?;
-        let members = side_by_side(self.trees, |tree| {
+        let members = in_parallel(self.trees, |tree| {
             train.check_cancelled()?;
             let seed = seed.nth(tree);
             grower.grow(Sample { weights: &bootstrap(train, seed), columns: None }, seed)
@@ -106,6 +112,7 @@ pub struct RandomForestModel {
 
 impl RandomForestModel {
     /// The trees.
+    #[doc(hidden)]
     pub fn trees(&self) -> &Trees {
         &self.trees
     }

@@ -13,7 +13,7 @@ pub use self::model::BaggedModel;
 pub use self::out_of_bag::OutOfBag;
 use crate::Vote;
 use crate::checks::check_members;
-use crate::members::side_by_side;
+use crate::members::in_parallel;
 
 const DEFAULT_MEMBERS: usize = 50;
 
@@ -39,14 +39,18 @@ const DEFAULT_MEMBERS: usize = 50;
     deny_unknown_fields,
     bound(deserialize = "L: Deserialize<'de> + From<DecisionTree>")
 )]
+#[doc(alias("BaggingClassifier", "BaggingRegressor"))]
 pub struct Bagging<L = DecisionTree> {
     /// The number of members.
+    #[doc(alias = "n_estimators")]
     pub members: usize,
     /// How members' answers about classes are combined.
     pub vote: Vote,
     /// Whether to score each training row by the members that never saw it.
+    #[doc(alias = "oob_score")]
     pub out_of_bag: bool,
     /// The learner of every member; by default, a full tree.
+    #[doc(alias = "estimator")]
     pub base: L,
 }
 
@@ -70,7 +74,7 @@ impl<L: Learner> Learner for Bagging<L> {
         check_members("members", self.members)?;
         self.vote.check(train.task())?;
         let base = self.base.prepare(train)?;
-        let members = side_by_side(self.members, |member| {
+        let members = in_parallel(self.members, |member| {
             train.check_cancelled()?;
             let seed = seed.nth(member);
             base.fit(Sample { weights: &bootstrap(train, seed), columns: None }, seed)
@@ -105,13 +109,16 @@ impl<L: Learner> Learner for Bagging<L> {
 )]
 pub struct RandomSubspace<L = DecisionTree> {
     /// The number of members.
+    #[doc(alias = "n_estimators")]
     pub members: usize,
     /// The number of columns that each member gets; by default half, rounded up.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[doc(alias = "max_features")]
     pub features: Option<usize>,
     /// How members' answers about classes are combined.
     pub vote: Vote,
     /// The learner of every member; by default, a full tree.
+    #[doc(alias = "estimator")]
     pub base: L,
 }
 
@@ -137,10 +144,10 @@ impl<L: Learner> Learner for RandomSubspace<L> {
         Error::check_setting("features", 0, self.features != Some(0), "1 or more")?;
         let count = self.features.unwrap_or(train.columns().len().div_ceil(2));
         let (base, weights) = (self.base.prepare(train)?, train.weights_or_ones());
-        let members = side_by_side(self.members, |member| {
+        let members = in_parallel(self.members, |member| {
             train.check_cancelled()?;
             let seed = seed.nth(member);
-            let columns = some_columns(train, count, seed);
+            let columns = sample_columns(train, count, seed);
             base.fit(Sample { weights: &weights, columns: Some(&columns) }, seed)
         })?;
         Ok(BaggedModel::new(members, self.vote, train.task()))
@@ -148,7 +155,7 @@ impl<L: Learner> Learner for RandomSubspace<L> {
 }
 
 /// So many of `train`'s columns, drawn at random, ascending.
-pub(crate) fn some_columns(train: &View<'_>, count: usize, seed: Seed) -> Vec<usize> {
+pub(crate) fn sample_columns(train: &View<'_>, count: usize, seed: Seed) -> Vec<usize> {
     let mut columns =
         seed.named("columns").rng().choose(&mut train.columns().to_vec(), count).to_vec();
     columns.sort_unstable();

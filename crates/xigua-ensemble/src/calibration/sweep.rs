@@ -3,7 +3,7 @@
 use xigua_core::Classes;
 use xigua_metrics::{Costs, Metric};
 
-use super::Scored;
+use super::BinaryScores;
 
 /// Every probability exceeds this.
 pub(super) const BELOW_ALL: f64 = -1.0;
@@ -11,7 +11,7 @@ pub(super) const BELOW_ALL: f64 = -1.0;
 /// The threshold on the positive class's probability that scores best on `rows`; of equally good
 /// ones, the nearest to 1/2. `None` if the metric is undefined at all of them.
 pub(super) fn best_threshold(
-    rows: &Scored,
+    rows: &BinaryScores,
     classes: &Classes,
     metric: Metric,
     costs: Option<&Costs>,
@@ -44,6 +44,6 @@ pub(super) fn best_threshold(
     }
     let best = candidates.iter().filter_map(|candidate| candidate.0).max_by(f64::total_cmp)?;
     let is_best = |merit: f64| merit >= best - 1e-12 * best.abs();
-    let thresholds = candidates.iter().filter(|own| own.0.is_some_and(is_best)).map(|own| own.1);
+    let thresholds = candidates.iter().filter(|cut| cut.0.is_some_and(is_best)).map(|cut| cut.1);
     thresholds.min_by(|a, b| (a - 0.5).abs().total_cmp(&(b - 0.5).abs()))
 }

@@ -9,7 +9,7 @@ use xigua_metrics::{Costs, Metric};
 use xigua_trees::DecisionTree;
 
 use super::sweep::{BELOW_ALL, best_threshold};
-use super::{CalibratedModel, Scored, of_class};
+use super::{BinaryScores, CalibratedModel, of_class};
 use crate::checks::check_folds;
 use crate::members::answer;
 use crate::out_of_fold::{DEFAULT_FOLDS, OutOfFold};
@@ -43,16 +43,20 @@ use crate::present::PresentClasses;
     deny_unknown_fields,
     bound(deserialize = "L: Deserialize<'de> + From<DecisionTree>")
 )]
+#[doc(alias = "TunedThresholdClassifierCV")]
 pub struct Thresholded<L = DecisionTree> {
     /// A metric of labels: by default the cost if there are `costs`, or else balanced accuracy.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[doc(alias = "scoring")]
     pub metric: Option<Metric>,
     /// What each predicted class (across) costs for each true class (down).
     #[serde(skip_serializing_if = "Option::is_none")]
     pub costs: Option<Costs>,
     /// The most inner folds.
+    #[doc(alias = "cv")]
     pub folds: usize,
     /// The learner that gives the probabilities; by default, a full tree.
+    #[doc(alias = "estimator")]
     pub base: L,
 }
 
@@ -107,7 +111,7 @@ impl<L: Learner> Thresholded<L> {
     ) -> Result<Option<f64>> {
         let Some(inner) = OutOfFold::new(train, self.folds, seed)? else { return Ok(None) };
         let predictions = inner.predict(&self.base, seed)?;
-        let rows = Scored::of_class(&inner.tested, &predictions, classes.positive() as u32)?;
+        let rows = BinaryScores::of_class(&inner.tested, &predictions, classes.positive() as u32)?;
         // Rows of one class would put the threshold at one end, whatever the model says.
         let has_both = rows.truth.contains(&true) && rows.truth.contains(&false);
         Ok(has_both.then(|| best_threshold(&rows, classes, metric, self.costs.as_ref())).flatten())
@@ -130,7 +134,7 @@ impl<L: Learner> Learner for Thresholded<L> {
         }
         let base = match decision {
             Decision::LeastCost(_) => {
-                CalibratedModel::if_need_be(&self.base, train, self.folds, seed)?
+                CalibratedModel::fit_with_probabilities(&self.base, train, self.folds, seed)?
             }
             _ => CalibratedModel::unchanged(self.base.fit(train, seed)?),
         };

@@ -1,23 +1,23 @@
 //! Gradient boosting of trees.
 
+mod booster;
+mod early_stopping;
 mod loss;
 mod model;
 mod objective;
-mod rounds;
-mod validation;
 
 use serde::{Deserialize, Serialize};
 use xigua_core::{Error, Importance, Learner, Result, Seed, Task, View};
 use xigua_split::inner_hold_out;
-use xigua_trees::{NewtonTable, Trees};
+use xigua_trees::engine::{NewtonTable, Trees};
 
+use self::booster::Booster;
+use self::early_stopping::EarlyStopping;
 pub use self::loss::Loss;
 pub(crate) use self::loss::softmax;
 use self::model::Ending;
 pub use self::model::GradientBoostingModel;
 use self::objective::Objective;
-use self::rounds::Rounds;
-use self::validation::Validation;
 use crate::checks::{check_members, check_not_negative, check_positive};
 use crate::present::PresentClasses;
 use crate::weights::as_copies;
@@ -40,25 +40,34 @@ use crate::weights::as_copies;
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[doc(alias("XGBClassifier", "XGBRegressor"))]
+#[doc(alias("HistGradientBoostingClassifier", "HistGradientBoostingRegressor"))]
 pub struct GradientBoosting {
     /// The number of rounds.
+    #[doc(alias("n_estimators", "num_boost_round"))]
     pub rounds: usize,
     /// The most tests on a path from a root to a leaf.
     pub max_depth: usize,
-    /// The share of each Newton step that is taken.
+    /// The fraction of each Newton step that is taken.
+    #[doc(alias = "eta")]
     pub learning_rate: f64,
     /// The penalty on a leaf's squared step.
+    #[doc(alias("reg_lambda", "l2_regularization"))]
     pub l2: f64,
     /// The least sum of second derivatives in a leaf; under the squared loss, its rows.
     pub min_child_weight: f64,
     /// The least gain of a split: XGBoost's `gamma`.
+    #[doc(alias("gamma", "min_split_loss"))]
     pub min_gain: f64,
-    /// The share of the rows that each round draws, without replacement.
+    /// The fraction of the rows that each round draws, without replacement.
+    #[doc(alias = "subsample")]
     pub row_fraction: f64,
-    /// The share of the columns that each tree draws.
+    /// The fraction of the columns that each tree draws.
+    #[doc(alias = "colsample_bytree")]
     pub column_fraction: f64,
     /// By default squared for numbers, logistic for two classes and softmax for more.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[doc(alias = "objective")]
     pub loss: Option<Loss>,
     /// The error at which Huber's loss turns absolute; by default each round's 90th percentile.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -66,8 +75,9 @@ pub struct GradientBoosting {
     /// Holds some training rows back, stops after this many rounds in which their loss has not
     /// fallen, and keeps the rounds up to the best.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[doc(alias("early_stopping_rounds", "n_iter_no_change"))]
     pub early_stopping: Option<usize>,
-    /// The share of the rows that early stopping holds back.
+    /// The fraction of the rows that early stopping holds back.
     pub validation_fraction: f64,
 }
 
@@ -154,7 +164,8 @@ impl Learner for GradientBoosting {
     fn fit(&self, train: &View<'_>, seed: Seed) -> Result<GradientBoostingModel> {
         self.check(train.task())?;
         // Weights that sum to 1 would otherwise leave no child heavy enough for a split.
-        let copies = train.weights().map(|own| train.reweighted(&as_copies(own)?)).transpose()?;
+        let copies =
+            train.weights().map(|weights| train.reweighted(&as_copies(weights)?)).transpose()?;
         let (train, held_back) = self.divide(copies.as_ref().unwrap_or(train), seed)?;
         let classes = PresentClasses::of(&train);
         let class_count = classes.as_ref().map(PresentClasses::count);
@@ -168,11 +179,13 @@ impl Learner for GradientBoosting {
         let objective = objective_on(&train)?;
         let start = objective.start();
         let mut validation = held_back
-            .map(|view| Ok::<_, Error>(Validation::new(view.clone(), objective_on(&view)?, &start)))
+            .map(|view| {
+                Ok::<_, Error>(EarlyStopping::new(view.clone(), objective_on(&view)?, &start))
+            })
             .transpose()?;
 
         let table = NewtonTable::new(&train);
-        let mut rounds = Rounds::new(self, &train, &table, &objective, &start);
+        let mut booster = Booster::new(self, &train, &table, &objective, &start);
         let mut grown = Vec::new();
         let mut ending = if self.early_stopping.is_some() && validation.is_none() {
             Ending::TooFewRowsToStop
@@ -181,7 +194,7 @@ impl Learner for GradientBoosting {
         };
         for round in 0..if class_count == Some(1) { 0 } else { self.rounds } {
             train.check_cancelled()?;
-            let trees = rounds.next(seed.nth(round));
+            let trees = booster.next(seed.nth(round));
             let idle = validation
                 .as_mut()
                 .map(|validation| validation.add(trees.iter().map(|(tree, _)| tree)))

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use xigua_core::{Error, FitNote, Importance, Model, Predictions, Result, Rows, Schema};
-use xigua_trees::Trees;
+use xigua_trees::engine::Trees;
 
 use super::Loss;
 use crate::present::PresentClasses;
@@ -37,12 +37,13 @@ impl GradientBoostingModel {
     }
 
     /// The trees, round after round. Softmax has one for each class that the training rows had.
+    #[doc(hidden)]
     pub fn trees(&self) -> &Trees {
         &self.trees
     }
 
-    fn respond(&self, mut scores: Vec<f64>) -> Predictions {
-        self.loss.respond(&mut scores, self.start.len());
+    fn predictions(&self, mut scores: Vec<f64>) -> Predictions {
+        self.loss.inverse_link(&mut scores, self.start.len());
         if self.loss == Loss::Logistic {
             scores = scores
                 .into_iter()
@@ -67,7 +68,7 @@ impl Staged for GradientBoostingModel {
         let mut scores = self.start.repeat(rows.len());
         staged::in_order(self, stages, |rounds| {
             self.trees.add_to(&mut scores, rows, rounds.start * outputs..rounds.end * outputs)?;
-            Ok(self.respond(scores.clone()))
+            Ok(self.predictions(scores.clone()))
         })
     }
 }

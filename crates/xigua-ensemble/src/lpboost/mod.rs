@@ -1,10 +1,10 @@
 //! LPBoost over any learner.
 
-mod generation;
+mod column_generation;
 mod inverse;
 mod margin;
+mod margin_matrix;
 mod model;
-mod signs;
 mod simplex;
 
 use std::collections::HashMap;
@@ -13,19 +13,19 @@ use serde::{Deserialize, Serialize};
 use xigua_core::{Cells, Classes, Error, Learner, Result, Seed, Target, Truth, View};
 use xigua_trees::{Criterion, DecisionTree};
 
-use self::generation::Generation;
+use self::column_generation::ColumnGeneration;
 pub use self::model::{LpBoostModel, LpBoostRound, LpBoostVote};
 use crate::checks::{check_members, check_positive};
-use crate::members::side_by_side;
+use crate::members::in_parallel;
 use crate::present::PresentClasses;
 
 /// Finds the vote with the largest soft margin, by linear programming (Demiriz, Bennett and
 /// Shawe-Taylor, 2002).
 ///
 /// A row's margin is the vote for its class less the vote against. The objective is the mean margin
-/// of the worst share `nu` of the rows. Each round adds a member and then sets every member's vote
-/// anew, until the duality gap shows that no further member would help. With more than two classes,
-/// each has its own vote against the rest.
+/// of the worst fraction `nu` of the rows. Each round adds a member and then sets every member's
+/// vote anew, until the duality gap shows that no further member would help. With more than two
+/// classes, each has its own vote against the rest.
 ///
 /// ```
 /// use xigua_core::{Dataset, Learner, Model, Seed, Table, Target};
@@ -49,7 +49,7 @@ use crate::present::PresentClasses;
     bound(deserialize = "L: Deserialize<'de> + From<DecisionTree>")
 )]
 pub struct LpBoost<L = DecisionTree> {
-    /// The share of the training weight that may lie under the margin, above 0 and at most 1.
+    /// The fraction of the training weight that may lie under the margin, above 0 and at most 1.
     ///
     /// If it is too small for the noise in the data, the best vote is a tie on every row. So by
     /// default it starts at 1 and falls as far as the members so far keep a clear margin.
@@ -62,11 +62,14 @@ pub struct LpBoost<L = DecisionTree> {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub balance: Option<bool>,
     /// The most members of one vote.
+    #[doc(alias = "n_estimators")]
     pub rounds: usize,
     /// The duality gap at which it stops, from 1e-7 to 1.
+    #[doc(alias = "tol")]
     pub tolerance: f64,
     /// The learner of every member. The default is the stump with the least weighted error, for
     /// which the gap holds over all stumps. For another, it holds over what that learner finds.
+    #[doc(alias = "estimator")]
     pub base: L,
 }
 
@@ -94,13 +97,13 @@ impl<L: Learner> Learner for LpBoost<L> {
         let in_range = (1e-7..=1.0).contains(&self.tolerance);
         Error::check_setting("tolerance", self.tolerance, in_range, "from 1e-7 to 1")?;
         let classes = PresentClasses::required(train)?;
-        let train = without_copies(train)?;
+        let train = merge_duplicates(train)?;
         let voted = classes.against_rest();
-        let votes = side_by_side(voted.len(), |vote| {
+        let votes = in_parallel(voted.len(), |vote| {
             let class = voted[vote];
             let data =
                 train.dataset().with_target(against_rest(train.dataset().target(), class)?)?;
-            Generation::new(self, &train.on(&data)?)?.run(seed.nth(class as usize))
+            ColumnGeneration::new(self, &train.on(&data)?)?.run(seed.nth(class as usize))
         })?;
         Ok(LpBoostModel { classes, votes })
     }
@@ -121,8 +124,8 @@ fn against_rest(target: &Target, class: u32) -> Result<Target> {
 
 /// Gives the first of identical rows the weight of all. The programme has many optima, and this
 /// makes k copies reach the same one as weight k.
-fn without_copies<'a>(train: &View<'a>) -> Result<View<'a>> {
-    let (labels, own) = (train.target_labels()?.0, train.weights_or_ones());
+fn merge_duplicates<'a>(train: &View<'a>) -> Result<View<'a>> {
+    let (labels, row_weights) = (train.target_labels()?.0, train.weights_or_ones());
     let mut weights = vec![0.0; train.len()];
     let mut first_of = HashMap::with_capacity(train.len());
     for (position, &id) in train.ids().iter().enumerate() {
@@ -131,7 +134,8 @@ fn without_copies<'a>(train: &View<'a>) -> Result<View<'a>> {
             Cells::Categories { codes, .. } => codes[id as usize].into(),
         };
         let cells: Vec<u64> = train.columns().iter().map(cell).collect();
-        weights[*first_of.entry((labels[position], cells)).or_insert(position)] += own[position];
+        weights[*first_of.entry((labels[position], cells)).or_insert(position)] +=
+            row_weights[position];
     }
     train.reweighted(&weights)
 }

@@ -9,7 +9,7 @@ use xigua_models::{Coefficient, LeastSquares, LeastSquaresModel, Logistic, Logis
 
 use crate::calibration::of_class;
 use crate::checks::check_learners;
-use crate::members::{answer, numbered_notes, side_by_side};
+use crate::members::{answer, in_parallel, numbered_notes};
 use crate::out_of_fold::{DEFAULT_FOLDS, OutOfFold};
 use crate::present::PresentClasses;
 
@@ -36,13 +36,17 @@ use crate::present::PresentClasses;
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, bound(deserialize = "L: Deserialize<'de>"))]
+#[doc(alias("StackingClassifier", "StackingRegressor"))]
 pub struct Stacking<L> {
     /// The most inner folds.
+    #[doc(alias = "cv")]
     pub folds: usize,
     /// The second level: by default logistic regression or least squares, with `l2` = 1.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[doc(alias = "final_estimator")]
     pub combiner: Option<L>,
     /// The members. [`AnyLearner`](xigua_core::AnyLearner) mixes types.
+    #[doc(alias = "estimators")]
     pub learners: Vec<L>,
 }
 
@@ -69,11 +73,11 @@ impl<L: Learner> Stacking<L> {
             return Ok(Combiner::Mean);
         }
         let predict = |member: usize| inner.predict(&self.learners[member], seed.nth(member));
-        let answers = side_by_side(self.learners.len(), predict)?;
+        let answers = in_parallel(self.learners.len(), predict)?;
         let data = second_level(&inner.tested, &answers)?;
         let (view, seed) = (data.view(), seed.named("combiner"));
         match (&self.combiner, train.task()) {
-            (Some(own), _) => own.fit(&view, seed).map(Combiner::Own),
+            (Some(combiner), _) => combiner.fit(&view, seed).map(Combiner::Own),
             (None, Task::Classification(_)) => {
                 Logistic::default().fit(&view, seed).map(Combiner::Logistic)
             }
@@ -91,7 +95,7 @@ impl<L: Learner> Learner for Stacking<L> {
     fn fit(&self, train: &View<'_>, seed: Seed) -> Result<Self::Model> {
         check_learners(&self.learners)?;
         let fit = |member: usize| self.learners[member].fit(train, seed.nth(member));
-        let members = side_by_side(self.learners.len(), fit)?;
+        let members = in_parallel(self.learners.len(), fit)?;
         let combiner = self.fit_combiner(train, seed)?;
         Ok(StackingModel { classes: train.task().class_count(), combiner, members })
     }
@@ -191,7 +195,7 @@ impl<M: Model> Model for StackingModel<M> {
             return combiner.predict(&features(&answers, self.classes)?.rows());
         }
         let mean = |at: usize| {
-            answers.iter().map(|own| own.values()[at]).sum::<f64>() / answers.len() as f64
+            answers.iter().map(|answer| answer.values()[at]).sum::<f64>() / answers.len() as f64
         };
         Ok(Predictions::new(
             self.classes,
@@ -217,6 +221,6 @@ impl<M: Model> Model for StackingModel<M> {
         let valid = !self.members.is_empty() && self.classes == schema.task.class_count();
         Error::check_model(valid, "the stack is empty, or is for another target")?;
         self.members.iter().try_for_each(|member| member.validate(schema))?;
-        self.combiner().map_or(Ok(()), |own| own.validate(&self.second_schema(schema)))
+        self.combiner().map_or(Ok(()), |combiner| combiner.validate(&self.second_schema(schema)))
     }
 }

@@ -21,7 +21,7 @@ pub(super) struct Solution {
 
 /// The clusters of a tile's rows, and their squared distances from those.
 #[derive(Clone, Debug)]
-struct Members {
+struct Assignment {
     labels: [u32; TILE],
     distances: [f32; TILE],
 }
@@ -77,18 +77,19 @@ impl Sums {
 /// The rows of each cluster.
 struct Partition<'a> {
     points: &'a Points,
-    members: Vec<Members>,
+    assigned: Vec<Assignment>,
     sums: Sums,
 }
 
 impl KMeans {
     /// Improves the `centres` until they settle.
     pub(super) fn improve(&self, points: &Points, mut centres: Vec<f64>) -> Solution {
-        let unplaced = Members { labels: [u32::MAX; TILE], distances: [0.0; TILE] };
-        let members = vec![unplaced; points.tiles.len()];
+        let unplaced = Assignment { labels: [u32::MAX; TILE], distances: [0.0; TILE] };
+        let assigned = vec![unplaced; points.tiles.len()];
         let mut partition =
-            Partition { points, members, sums: Sums::empty(self.clusters, points.width) };
-        let is_light = |tile: &Tile| tile.weights[..tile.rows].iter().any(|&own| own < LIGHTEST);
+            Partition { points, assigned, sums: Sums::empty(self.clusters, points.width) };
+        let is_light =
+            |tile: &Tile| tile.weights[..tile.rows].iter().any(|&weight| weight < LIGHTEST);
         let uneven = points.tiles.iter().any(is_light);
 
         let mut convergence = Convergence { stop: Stop::StepLimit, steps: 0 };
@@ -116,19 +117,22 @@ impl Partition<'_> {
     /// change their cluster are read again, and those are soon few.
     fn reassign(&mut self, centres: &[f64], afresh: bool) {
         let empty = Sums::empty(self.sums.rows.len(), self.points.width);
-        let visit = |gains: &mut Sums, tile: &Tile, distances: &mut Block, own: &mut Members| {
-            distances.column_minima(&mut own.distances, &mut own.labels, |row, before, now| {
+        let visit = |gains: &mut Sums,
+                     tile: &Tile,
+                     distances: &mut Block,
+                     rows: &mut Assignment| {
+            distances.column_minima(&mut rows.distances, &mut rows.labels, |row, before, now| {
                 gains.moves += usize::from(row < tile.rows);
                 if !afresh && row < tile.rows {
                     gains.transfer(before, now, tile, row);
                 }
             });
-            gains.inertia += tile.weighted_sum(distances, &own.distances);
+            gains.inertia += tile.weighted_sum(distances, &rows.distances);
             if afresh {
-                (0..tile.rows).for_each(|row| gains.add(own.labels[row], 1.0, tile, row));
+                (0..tile.rows).for_each(|row| gains.add(rows.labels[row], 1.0, tile, row));
             }
         };
-        let gains = self.points.scan(centres, &mut self.members, &empty, visit);
+        let gains = self.points.scan(centres, &mut self.assigned, &empty, visit);
         if afresh {
             self.sums = empty;
         }
@@ -148,8 +152,8 @@ impl Partition<'_> {
             self.sums.weights[cluster] = 0.0;
             self.sums.cells[cluster * width..][..width].fill(0.0);
             let Some(row) = self.farthest_row() else { continue };
-            let (tile, own) = (&self.points.tiles[row / TILE], &mut self.members[row / TILE]);
-            let before = std::mem::replace(&mut own.labels[row % TILE], cluster as u32);
+            let (tile, assigned) = (&self.points.tiles[row / TILE], &mut self.assigned[row / TILE]);
+            let before = std::mem::replace(&mut assigned.labels[row % TILE], cluster as u32);
             self.sums.transfer(before, cluster as u32, tile, row % TILE);
             moved = true;
         }
@@ -157,7 +161,7 @@ impl Partition<'_> {
     }
 
     fn farthest_row(&self) -> Option<usize> {
-        let rows = self.members.iter().flat_map(|own| own.labels.iter().zip(&own.distances));
+        let rows = self.assigned.iter().flat_map(|tile| tile.labels.iter().zip(&tile.distances));
         let mut farthest = (None, 0.0);
         for (row, (&label, &distance)) in rows.take(self.points.rows).enumerate() {
             if distance > farthest.1 && self.sums.rows[label as usize] > 1.0 {
@@ -172,9 +176,9 @@ impl Partition<'_> {
         let (mut saved, width) = (0.0, self.points.width);
         let sums = self.sums.cells.chunks_exact(width).zip(&self.sums.weights);
         for (centre, (sums, &weight)) in centres.chunks_exact_mut(width).zip(sums) {
-            for (own, sum) in centre.iter_mut().zip(sums).filter(|_| weight > 0.0) {
-                saved += weight * (sum / weight - *own).powi(2);
-                *own = sum / weight;
+            for (coordinate, sum) in centre.iter_mut().zip(sums).filter(|_| weight > 0.0) {
+                saved += weight * (sum / weight - *coordinate).powi(2);
+                *coordinate = sum / weight;
             }
         }
         saved

@@ -36,13 +36,17 @@ const MOST_CELLS: usize = 10_000_000;
 #[serde(default, deny_unknown_fields)]
 pub struct KMeans {
     /// The number of clusters. The default is 8.
+    #[doc(alias = "n_clusters")]
     pub clusters: usize,
     /// The number of starts. The default is 10.
+    #[doc(alias = "n_init")]
     pub restarts: usize,
     /// The most times that one start moves its centres. The default is 300.
+    #[doc(alias = "max_iter")]
     pub iterations: usize,
-    /// A start also ends once moving its centres saves no more than this share of the squared
+    /// A start also ends once moving its centres saves no more than this fraction of the squared
     /// distances. The default is 1e-6.
+    #[doc(alias = "tol")]
     pub tolerance: f64,
     /// Whether each column of numbers is divided by its own deviation, which is the default. If
     /// not, all are divided by the largest, which suits columns that share a unit.
@@ -153,7 +157,7 @@ impl KMeans {
 
     fn encoder(&self, view: &View<'_>) -> Result<Encoder> {
         let mut encoder = Encoder::fit(view)?;
-        let common = encoder.numbers.iter().map(|own| own.factor).fold(f64::MAX, f64::min);
+        let common = encoder.numbers.iter().map(|number| number.factor).fold(f64::MAX, f64::min);
         for number in &mut encoder.numbers {
             // Counted from a mean that an outlier has dragged away, the others would round together.
             *number = number.uncentred();

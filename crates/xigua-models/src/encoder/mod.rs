@@ -12,12 +12,12 @@ use xigua_core::{Cells, Error, Kind, Result, Rows, Schema, View};
 use xigua_linalg::Panel;
 
 pub(crate) use self::category::{Category, Slots};
-pub(crate) use self::number::{Number, Spread, Survey, narrowed};
+pub(crate) use self::number::{ColumnScanner, ColumnStats, Number, narrowed};
 pub(crate) use self::reader::Reader;
 pub(crate) use self::tile::Tile;
 use crate::parts::in_parts;
 
-/// A column is sparse if at most this share of its cells differs from the commonest.
+/// A column is sparse if at most this fraction of its cells differs from the commonest.
 const MOST_DENSITY: f64 = 0.2;
 
 /// Fewer sparse columns than this are faster written out.
@@ -59,6 +59,7 @@ pub(crate) struct Sparse {
 /// # Ok::<(), xigua_core::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[doc(alias("StandardScaler", "OneHotEncoder", "SimpleImputer"))]
 pub struct Encoder {
     /// Whether numbers lose their mean, which only a model with an intercept can make up for.
     pub(crate) centred: bool,
@@ -76,19 +77,22 @@ impl Encoder {
     }
 
     pub(crate) fn learn(train: &View<'_>, centred: bool) -> Result<Self> {
-        let numbers = survey(train, centred)?.into_iter().map(|(number, _)| number).collect();
+        let numbers =
+            learn_numbers(train, centred)?.into_iter().map(|(number, _)| number).collect();
         Ok(Self { centred, numbers, categories: Category::all(train) })
     }
 
     /// An encoding that gives the same linear models, but keeps mostly constant columns mostly 0.
     pub(crate) fn learn_sparse(train: &View<'_>, centred: bool) -> Result<(Self, Sparse)> {
-        let mut all = survey(train, centred)?;
-        let is_sparse = |own: &mut (Number, f64)| centred && own.1 <= MOST_DENSITY;
+        let mut all = learn_numbers(train, centred)?;
+        let is_sparse = |column: &mut (Number, f64)| centred && column.1 <= MOST_DENSITY;
         let enough =
             all.iter_mut().map(is_sparse).filter(|&sparse| sparse).count() >= FEWEST_SPARSE;
-        let last: Vec<_> = all.extract_if(.., |own| enough && is_sparse(own)).collect();
-        let sparse = Sparse { columns: last.len(), entries: last.iter().map(|own| own.1).sum() };
-        let numbers = all.iter().map(|own| own.0).chain(last.iter().map(|own| own.0.uncentred()));
+        let last: Vec<_> = all.extract_if(.., |column| enough && is_sparse(column)).collect();
+        let sparse =
+            Sparse { columns: last.len(), entries: last.iter().map(|column| column.1).sum() };
+        let numbers =
+            all.iter().map(|column| column.0).chain(last.iter().map(|column| column.0.uncentred()));
         Ok((Self { centred, numbers: numbers.collect(), categories: Category::all(train) }, sparse))
     }
 
@@ -155,13 +159,13 @@ impl Encoder {
 }
 
 /// The encoding and the density of each column of numbers that has an effect.
-fn survey(train: &View<'_>, centred: bool) -> Result<Vec<(Number, f64)>> {
-    let (columns, survey) = (train.columns(), Survey::new(train));
+fn learn_numbers(train: &View<'_>, centred: bool) -> Result<Vec<(Number, f64)>> {
+    let (columns, scanner) = (train.columns(), ColumnScanner::new(train));
     let learn = |&index: &usize| {
         let column = &train.table().columns()[index];
         let Cells::Numbers(cells) = column.cells() else { return None };
-        let encode = |(spread, density)| Some((Number::new(index, spread, centred)?, density));
-        survey.spread(column.name(), cells).map(encode).transpose()
+        let encode = |(stats, density)| Some((Number::new(index, stats, centred)?, density));
+        scanner.stats(column.name(), cells).map(encode).transpose()
     };
     let parts = in_parts(columns.len(), columns.len() * train.len(), |part| {
         columns[part].iter().filter_map(learn).collect::<Vec<_>>()

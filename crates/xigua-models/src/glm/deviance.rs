@@ -27,7 +27,7 @@ pub(crate) struct Deviance {
 
 /// How well some scores fit.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Misfit {
+pub(super) struct GoodnessOfFit {
     pub(super) deviance: f64,
     /// The summed squared residuals, each over its variance.
     pub(super) pearson: f64,
@@ -70,19 +70,20 @@ impl Deviance {
         Self::new(train, Family::Gaussian, Link::Identity, targets, Vec::new())
     }
 
-    /// The misfit of the training rows' `scores`, to which the offsets are still to be added.
-    pub(super) fn misfit(&self, scores: &[f64]) -> Misfit {
-        let (mut misfit, mut rows) = (Misfit::default(), Scored::default());
+    /// The fit of the training rows' `scores`, to which the offsets are still to be added.
+    pub(super) fn goodness_of_fit(&self, scores: &[f64]) -> GoodnessOfFit {
+        let (mut goodness, mut rows) = (GoodnessOfFit::default(), Scored::default());
         for (index, scores) in scores.chunks(Panel::ROWS).enumerate() {
             rows.scores.reshape(scores.len(), 1);
             rows.scores.column_mut(0).copy_from_slice(scores);
-            misfit.deviance += 2.0 * self.evaluate(index * Panel::ROWS, &mut rows);
-            let derivatives = rows.slopes.column(0).iter().zip(rows.curvatures.column(0));
+            goodness.deviance += 2.0 * self.evaluate(index * Panel::ROWS, &mut rows);
+            let derivatives = rows.gradients.column(0).iter().zip(rows.curvatures.column(0));
             let informative = derivatives.filter(|(_, curvature)| **curvature > 0.0);
-            misfit.pearson +=
-                informative.map(|(slope, curvature)| slope / curvature * slope).sum::<f64>();
+            goodness.pearson += informative
+                .map(|(gradient, curvature)| gradient / curvature * gradient)
+                .sum::<f64>();
         }
-        misfit
+        goodness
     }
 
     /// The loss of any family and link, by way of the means.
@@ -90,7 +91,7 @@ impl Deviance {
     fn by_means(&self, targets: &[f64], weights: &[f64], rows: &mut Scored) -> f64 {
         let (scores, count) = (rows.scores.column_mut(0), targets.len());
         let mut buffers = [[0.0; Panel::ROWS]; 4];
-        let [means, rests, halves, spare] = buffers.each_mut().map(|own| &mut own[..count]);
+        let [means, rests, halves, spare] = buffers.each_mut().map(|buffer| &mut buffer[..count]);
         means.copy_from_slice(scores);
         self.link.to_means(means);
         if self.link == Link::Probit {
@@ -123,11 +124,11 @@ impl Deviance {
             }
         }
         self.link.to_rates(scores, means);
-        let (slopes, curvatures) = (rows.slopes.column_mut(0), rows.curvatures.column_mut(0));
+        let (gradients, curvatures) = (rows.gradients.column_mut(0), rows.curvatures.column_mut(0));
         fill(spare, means, rests, |mean, rest| self.family.variance(mean, rest).max(TINY));
         for row in 0..count {
             let pull = weights[row] * scores[row] / spare[row];
-            (slopes[row], curvatures[row]) =
+            (gradients[row], curvatures[row]) =
                 (pull * (means[row] - targets[row]), pull * scores[row]);
         }
         dot(halves, weights)
@@ -136,7 +137,7 @@ impl Deviance {
 
 #[inline(always)]
 fn fill(values: &mut [f64], a: &[f64], b: &[f64], value: impl Fn(f64, f64) -> f64) {
-    values.iter_mut().zip(a.iter().zip(b)).for_each(|(own, (&a, &b))| *own = value(a, b));
+    values.iter_mut().zip(a.iter().zip(b)).for_each(|(cell, (&a, &b))| *cell = value(a, b));
 }
 
 /// y ln(y / mean) - y + mean, and NaN if the mean is negative.
@@ -170,8 +171,11 @@ impl Loss for Deviance {
                 low
             }
             (_, Link::Log, Some((_, highest))) => {
-                let sizes =
-                    self.offsets.iter().zip(weights).map(|(own, w)| w * (own - highest).exp());
+                let sizes = self
+                    .offsets
+                    .iter()
+                    .zip(weights)
+                    .map(|(offset, w)| w * (offset - highest).exp());
                 highest + (sizes.sum::<f64>() / self.observed.weight).ln()
             }
             _ => dot(&self.offsets, weights) / self.observed.weight,
@@ -192,7 +196,7 @@ impl Loss for Deviance {
         scores.iter_mut().zip(targets).for_each(|(score, y)| *score = y + 0.01 * self.typical);
         ln(scores);
         let offsets = self.offsets.get(first..).unwrap_or_default();
-        scores.iter_mut().zip(offsets).for_each(|(score, own)| *score -= own);
+        scores.iter_mut().zip(offsets).for_each(|(score, offset)| *score -= offset);
     }
 
     fn unit(&self) -> f64 {
@@ -207,16 +211,21 @@ impl Loss for Deviance {
         let count = rows.scores.rows();
         let (targets, weights) = self.observed.tile(first, count);
         let offsets = self.offsets.get(first..).unwrap_or_default();
-        rows.scores.column_mut(0).iter_mut().zip(offsets).for_each(|(score, own)| *score += own);
+        rows.scores
+            .column_mut(0)
+            .iter_mut()
+            .zip(offsets)
+            .for_each(|(score, offset)| *score += offset);
         if self.link == Link::Logit {
-            let Scored { scores, slopes, curvatures, .. } = rows;
+            let Scored { scores, gradients, curvatures, .. } = rows;
             let entropy = |y: f64| {
                 if y > 0.0 && y < 1.0 { -y * y.ln() - (1.0 - y) * (-y).ln_1p() } else { 0.0 }
             };
-            let perfect: f64 = targets.iter().zip(weights).map(|(&y, own)| own * entropy(y)).sum();
-            return logistic_loss(scores, targets, weights, slopes, curvatures) - perfect;
+            let perfect: f64 =
+                targets.iter().zip(weights).map(|(&y, weight)| weight * entropy(y)).sum();
+            return logistic_loss(scores, targets, weights, gradients, curvatures) - perfect;
         }
-        rows.slopes.reshape(count, 1);
+        rows.gradients.reshape(count, 1);
         rows.curvatures.reshape(count, 1);
         vectorised(
             #[inline(always)]

@@ -43,6 +43,7 @@ const MOST_FOLDS: usize = 32;
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[doc(alias("PoissonRegressor", "GammaRegressor"))]
 pub struct Glm {
     /// The target's distribution. The default is Gaussian.
     pub family: Family,
@@ -50,6 +51,7 @@ pub struct Glm {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub link: Option<Link>,
     /// The strength of the penalty, 0 or more. The default is 0.
+    #[doc(alias = "alpha")]
     pub l2: f64,
     /// A feature that is added to the score as it is, in place of getting a coefficient.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -123,7 +125,7 @@ impl Glm {
             Offsets::find(train.table(), self.offset.as_deref(), self.exposure.as_deref())?;
         let (lowest, highest) = family.range();
         let constant =
-            [lowest, highest].into_iter().find(|end| targets.iter().all(|own| own == end));
+            [lowest, highest].into_iter().find(|end| targets.iter().all(|target| target == end));
         let loss = Deviance::new(train, family, link, targets, offsets.of(&train.rows())?);
         let model = |linear, deviance, dispersion, convergence| GlmModel {
             family,
@@ -147,21 +149,21 @@ impl Glm {
         if purpose == Purpose::Predictions {
             return Ok(model(linear, f64::NAN, None, convergence));
         }
-        let misfit = loss.misfit(&linear.scores(&train.rows())?);
+        let goodness = loss.goodness_of_fit(&linear.scores(&train.rows())?);
         let dispersion = match family {
             Family::Binomial | Family::Poisson => Some(1.0),
             Family::Gaussian | Family::Gamma => {
-                linear.dispersion(misfit.pearson, loss.observed().weight)
+                linear.dispersion(goodness.pearson, loss.observed().weight)
             }
         };
         if let Some((information, dispersion)) = information.zip(dispersion) {
             linear.set_errors(&information, dispersion);
         }
-        if !misfit.deviance.is_finite() {
+        if !goodness.deviance.is_finite() {
             let problem = format!("the {link} link leads outside the {family} family: use another");
             return Err(Error::Fit(problem));
         }
-        Ok(model(linear, misfit.deviance.max(0.0), dispersion, convergence))
+        Ok(model(linear, goodness.deviance.max(0.0), dispersion, convergence))
     }
 }
 
@@ -182,8 +184,10 @@ impl Learner for Glm {
         let few = (folds.count() <= MOST_FOLDS).then_some(0..folds.count())?;
         let outcomes: Vec<_> =
             few.into_par_iter().with_max_len(1).map(predict).collect::<Option<_>>()?;
-        let mut rows: Vec<_> =
-            outcomes.iter().map(|(own, _)| own.values().chunks(own.width())).collect();
+        let mut rows: Vec<_> = outcomes
+            .iter()
+            .map(|(predicted, _)| predicted.values().chunks(predicted.width()))
+            .collect();
         let values = folds.of_row().iter().filter_map(|&fold| rows[fold as usize].next());
         let classes = folds.view().task().class_count();
         let notes = outcomes

@@ -1,8 +1,8 @@
 //! Least squares and ridge regression.
 
+mod assignment;
 mod by_fold;
 mod cross;
-mod deal;
 mod leave_one_out;
 mod moments;
 mod normal;
@@ -16,8 +16,8 @@ use xigua_core::{
 };
 use xigua_core::{Schema, Seed, Task, Truth, View};
 
-use self::deal::Batch;
-use self::normal::Normal;
+use self::assignment::Batch;
+use self::normal::NormalEquations;
 use self::variables::Variables;
 use crate::Coefficient;
 use crate::linear::{Linear, MOST_FACTORED, check_l2, is_wide};
@@ -30,10 +30,13 @@ use crate::newton::Convergence;
 /// slopes that fit, and says so. The [crate's example](crate) fits one.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[doc(alias("LinearRegression", "Ridge", "OLS"))]
 pub struct LeastSquares {
     /// The strength of the penalty, 0 or more. The default is 0.
+    #[doc(alias = "alpha")]
     pub l2: f64,
     /// Whether to fit a constant term, as by default. Without one, columns are not centred.
+    #[doc(alias = "fit_intercept")]
     pub intercept: bool,
     /// Whether to fit the logarithm of a positive target, and predict e to the power of the fit.
     /// That estimates the geometric mean; a [`Glm`](crate::Glm) with a log link gives the mean.
@@ -79,14 +82,20 @@ impl LeastSquares {
         let width = variables.width;
         let iterate = width > MOST_FACTORED || is_wide(width, train.len());
         let normal = (!iterate && !stable::is_cheap(width, train.len()))
-            .then(|| Normal::new(&variables, variables.moments(Batch::of(train)), self.intercept))
+            .then(|| {
+                NormalEquations::new(
+                    &variables,
+                    variables.moments(Batch::of(train)),
+                    self.intercept,
+                )
+            })
             .flatten();
         let fit = |&l2: &f64| {
-            let (linear, convergence) = match normal.as_ref().and_then(|own| own.solve(l2)) {
+            let (linear, convergence) = match normal.as_ref().and_then(|normal| normal.solve(l2)) {
                 Some(solution) => (solution.with_errors(), None),
                 None if iterate => stable::iterate(train, target, l2, self.intercept)?,
                 None => {
-                    let mut solution = stable::reflect(train, target, l2, self.intercept)?;
+                    let mut solution = stable::fit_by_qr(train, target, l2, self.intercept)?;
                     refine::refine(&mut solution, train, target)?;
                     (solution.with_errors(), None)
                 }
@@ -107,7 +116,7 @@ impl LeastSquares {
         let mut logs = Vec::new();
         let target = self.target(folds.view(), &mut logs).ok()?;
         let paths = cross::predict(folds, target, penalties, self.intercept)?;
-        let finish = |mut path: cross::Path| {
+        let finish = |mut path: cross::OutOfFold| {
             from_target_scale(&mut path.values, self.log_target);
             let predictions = Predictions::numbers(path.values);
             CrossPredictions { predictions, declined: path.declined, notes: path.notes }

@@ -21,9 +21,9 @@ impl Moments {
     /// The moments of both blocks' rows.
     pub(super) fn join(&self, mut other: Self, variables: &Variables<'_>) -> Self {
         let mut shifts = Vec::with_capacity(self.origins.len());
-        for (own, others) in self.origins.iter().zip(&mut other.origins) {
-            shifts.push(own.zip(*others).map_or(0.0, |(own, others)| others - own));
-            *others = own.or(*others);
+        for (ours, theirs) in self.origins.iter().zip(&mut other.origins) {
+            shifts.push(ours.zip(*theirs).map_or(0.0, |(ours, theirs)| theirs - ours));
+            *theirs = ours.or(*theirs);
         }
         other.shift(&shifts, variables);
         add_scaled(&mut other.sums, 1.0, &self.sums);

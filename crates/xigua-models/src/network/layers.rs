@@ -12,7 +12,7 @@ pub(super) struct Layer {
     pub(super) biases: Block,
 }
 
-/// A network's weights, or the slopes of a loss by them.
+/// A network's weights, or the gradients of a loss by them.
 #[derive(Debug)]
 pub(super) struct Network {
     /// The first layer's weights for the sparse columns.
@@ -27,9 +27,9 @@ pub(super) struct Pass {
     pub(super) batch: Batch,
     /// What each layer gave.
     values: Vec<Block>,
-    /// The slopes of the loss by the scores.
+    /// The gradients of the loss by the scores.
     pub(super) errors: Block,
-    /// Its slopes by the sums of each hidden layer.
+    /// Its gradients by the sums of each hidden layer.
     hidden_errors: Vec<Block>,
     transposed: Vec<Block>,
 }
@@ -60,7 +60,7 @@ impl Network {
     pub(super) fn zeros(&self) -> Self {
         let zeros = |block: &Block| Block::zeros(block.rows(), block.columns());
         let layer =
-            |own: &Layer| Layer { weights: zeros(&own.weights), biases: zeros(&own.biases) };
+            |layer: &Layer| Layer { weights: zeros(&layer.weights), biases: zeros(&layer.biases) };
         Self { sparse: zeros(&self.sparse), layers: self.layers.iter().map(layer).collect() }
     }
 
@@ -73,16 +73,17 @@ impl Network {
 
     pub(super) fn set_copy(&mut self, other: &Self) {
         self.sparse.set_copy(&other.sparse);
-        for (own, other) in self.layers.iter_mut().zip(&other.layers) {
-            own.weights.set_copy(&other.weights);
-            own.biases.set_copy(&other.biases);
+        for (layer, other) in self.layers.iter_mut().zip(&other.layers) {
+            layer.weights.set_copy(&other.weights);
+            layer.biases.set_copy(&other.biases);
         }
     }
 
     pub(super) fn is_finite(&self) -> bool {
         let blocks = self.layers.iter().flat_map(|layer| [&layer.weights, &layer.biases]);
         blocks.chain([&self.sparse]).all(|block| {
-            let finite = |row| block.row(row).iter().fold(true, |all, own| all & own.is_finite());
+            let finite =
+                |row| block.row(row).iter().fold(true, |all, weight| all & weight.is_finite());
             (0..block.rows()).all(finite)
         })
     }
@@ -109,9 +110,9 @@ impl Network {
         inputs
     }
 
-    /// Takes the errors of a [forward](Self::forward) `pass` back, and writes the `slopes` by each
-    /// weight. Those of the sparse columns are added to, and only where the batch has entries.
-    pub(super) fn backward(&self, pass: &mut Pass, slopes: &mut Self) {
+    /// Takes the errors of a [forward](Self::forward) `pass` back, and writes the `gradients` by
+    /// each weight. Those of the sparse columns are added to, and only where the batch has entries.
+    pub(super) fn backward(&self, pass: &mut Pass, gradients: &mut Self) {
         let Pass { batch, values, errors, hidden_errors, transposed } = pass;
         hidden_errors.resize_with(self.layers.len() - 1, Block::default);
         transposed.resize_with(self.layers.len() - 1, Block::default);
@@ -119,19 +120,19 @@ impl Network {
         for (below, (earlier, transposed)) in
             hidden_errors.iter_mut().zip(transposed).enumerate().rev()
         {
-            slopes.layers[below + 1].set_slopes(&values[below], errors);
+            gradients.layers[below + 1].set_gradients(&values[below], errors);
             transposed.set_transposed(&self.layers[below + 1].weights);
             earlier.set_product(errors, transposed, Finish::Gate(&values[below]));
             errors = earlier;
         }
-        slopes.layers[0].set_slopes(&batch.numbers, errors);
+        gradients.layers[0].set_gradients(&batch.numbers, errors);
         let entries = batch.entries.iter().map(|&(row, column, value)| (column, row, value));
-        slopes.sparse.add_rows(errors, entries);
+        gradients.sparse.add_rows(errors, entries);
     }
 }
 
 impl Layer {
-    fn set_slopes(&mut self, inputs: &Block, errors: &Block) {
+    fn set_gradients(&mut self, inputs: &Block, errors: &Block) {
         self.weights.set_transposed_product(inputs, errors);
         self.biases.set_row_sum(errors);
     }

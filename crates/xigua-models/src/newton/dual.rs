@@ -7,8 +7,8 @@
 use xigua_core::{Result, View};
 use xigua_linalg::{Panel, Triangular};
 
-use super::curvature::DEPENDENT;
-use super::design::Design;
+use super::design::DesignMatrix;
+use super::factored::DEPENDENT;
 use crate::encoder::{Encoder, Reader, Tile};
 use crate::linear::{MOST_FACTORED, is_wide};
 
@@ -37,11 +37,11 @@ impl Dual {
         for category in 0..encoder.categories.len() {
             let slots: &Vec<usize> =
                 &rows.entries().map(|entries| entries[category].slot).collect();
-            for (products, own) in products.chunks_exact_mut(size).zip(slots) {
+            for (products, row_slot) in products.chunks_exact_mut(size).zip(slots) {
                 products
                     .iter_mut()
                     .zip(slots)
-                    .for_each(|(sum, slot)| *sum += f64::from(slot == own));
+                    .for_each(|(sum, slot)| *sum += f64::from(slot == row_slot));
             }
         }
         let factor = Triangular::cholesky(products, size, DEPENDENT);
@@ -50,7 +50,7 @@ impl Dual {
     }
 
     /// The rows in the new coordinates.
-    pub(super) fn design(&self, intercept: bool) -> Design<'static> {
+    pub(super) fn design(&self, intercept: bool) -> DesignMatrix<'static> {
         let (size, width) = (self.factor.size(), 1 + self.independent.len());
         let tile = |first: usize| {
             let mut panel = Panel::default();
@@ -63,23 +63,30 @@ impl Dual {
             }
             Tile::from(panel)
         };
-        Design::of_numbers((0..size).step_by(Panel::ROWS).map(tile).collect(), width, intercept)
+        DesignMatrix::of_numbers(
+            (0..size).step_by(Panel::ROWS).map(tile).collect(),
+            width,
+            intercept,
+        )
     }
 
     /// The weights of the encoded columns, from those of the new coordinates.
     pub(super) fn restore(&self, reduced: &[f64]) -> Vec<f64> {
         let reduced = reduced.chunks_exact(1 + self.independent.len());
         let mut weights = vec![0.0; reduced.len() * self.width];
-        let mut shares = Panel::default();
-        shares.reshape(self.factor.size(), reduced.len());
+        let mut multipliers = Panel::default();
+        multipliers.reshape(self.factor.size(), reduced.len());
         for (output, reduced) in reduced.enumerate() {
-            let shares = shares.column_mut(output);
-            shares.fill(0.0);
-            self.independent.iter().zip(&reduced[1..]).for_each(|(&row, &own)| shares[row] = own);
-            self.factor.solve_upper(shares);
+            let multipliers = multipliers.column_mut(output);
+            multipliers.fill(0.0);
+            self.independent
+                .iter()
+                .zip(&reduced[1..])
+                .for_each(|(&row, &weight)| multipliers[row] = weight);
+            self.factor.solve_upper(multipliers);
             weights[output * self.width] = reduced[0];
         }
-        self.rows.add_rows(&shares, &mut weights, self.width);
+        self.rows.add_rows(&multipliers, &mut weights, self.width);
         weights
     }
 }

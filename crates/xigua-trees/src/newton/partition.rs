@@ -3,7 +3,7 @@
 use fearless_simd::{Level, dispatch, mask32x16, prelude::*, u8x64, u32x16};
 use rayon::prelude::*;
 
-use crate::cut::Division;
+use crate::cut::BinSplit;
 
 /// The fewest rows that are worth handing to another thread.
 const PARALLEL_ROWS: usize = 1 << 15;
@@ -17,40 +17,40 @@ pub(super) fn partition(
     rows: &mut [u32],
     spare: &mut [u32],
     codes: &[u8],
-    division: Division,
+    bin_split: BinSplit,
 ) -> usize {
-    let divide = |rows: &mut [u32], spare: &mut [u32]| match division {
-        Division::After { last_left, missing_right, .. } => {
+    let divide = |rows: &mut [u32], spare: &mut [u32]| match bin_split {
+        BinSplit::After { last_left, missing_right, .. } => {
             // Adding 1 wraps the missing bin round to the front.
             let shift = u8::from(!missing_right);
             dispatch!(level, simd => {
                 divide(simd, rows, spare, |row| codes[row as usize], shift, last_left + shift)
             })
         }
-        Division::Among(_) => {
+        BinSplit::Among(_) => {
             let sides: [u8; 256] =
-                std::array::from_fn(|bin| division.sends_right(bin as u8).into());
+                std::array::from_fn(|bin| bin_split.sends_right(bin as u8).into());
             dispatch!(level, simd => {
                 divide(simd, rows, spare, |row| sides[usize::from(codes[row as usize])], 0, 0)
             })
         }
     };
-    let share = rows.len().div_ceil(rayon::current_num_threads()).max(PARALLEL_ROWS);
+    let chunk_len = rows.len().div_ceil(rayon::current_num_threads()).max(PARALLEL_ROWS);
     if rows.len() < 2 * PARALLEL_ROWS {
         let left = divide(rows, spare);
         let right = &mut rows[left..];
         right.copy_from_slice(&spare[..right.len()]);
         return left;
     }
-    let parts = rows.par_chunks_mut(share).zip(spare.par_chunks_mut(share));
+    let parts = rows.par_chunks_mut(chunk_len).zip(spare.par_chunks_mut(chunk_len));
     let counts: Vec<_> = parts.map(|(rows, spare)| (divide(rows, spare), rows.len())).collect();
     let mut end = 0;
     for (part, &(left, _)) in counts.iter().enumerate() {
-        rows.copy_within(part * share..part * share + left, end);
+        rows.copy_within(part * chunk_len..part * chunk_len + left, end);
         end += left;
     }
     let left = end;
-    for (spare, (left, all)) in spare.chunks(share).zip(counts) {
+    for (spare, (left, all)) in spare.chunks(chunk_len).zip(counts) {
         rows[end..][..all - left].copy_from_slice(&spare[..all - left]);
         end += all - left;
     }

@@ -5,11 +5,11 @@ use std::ops::Range;
 use rayon::prelude::*;
 use xigua_core::{Error, Result, Rows};
 
-use super::memberships::Seating;
+use super::memberships::BitAllocator;
 use super::shallow::Shallow;
 use super::trees::Input;
 use super::walk::{LANES, Source, Tile};
-use super::{Question, Step, Tree, Trees};
+use super::{SplitRule, Step, Tree, Trees};
 
 /// The cells copied out for one block of rows: from a quarter of a second-level cache, to several.
 const BLOCK_CELLS: [usize; 2] = [1 << 15, 1 << 19];
@@ -68,11 +68,11 @@ impl Trees {
         order.par_sort_unstable();
         let ids: Vec<u32> = order.iter().map(|&(_, at)| rows.ids()[at as usize]).collect();
         let places = || order.iter().map(|&(_, at)| at as usize * width..(at as usize + 1) * width);
-        let mut ordered: Vec<f64> = places().flat_map(|own| &sums[own]).copied().collect();
+        let mut ordered: Vec<f64> = places().flat_map(|place| &sums[place]).copied().collect();
         self.add_by_walking(&mut ordered, scale, &Rows::of(rows.table(), &ids)?, members)?;
         places()
             .zip(ordered.chunks_exact(width))
-            .for_each(|(own, new)| sums[own].copy_from_slice(new));
+            .for_each(|(place, new)| sums[place].copy_from_slice(new));
         Ok(())
     }
 
@@ -87,8 +87,9 @@ impl Trees {
         // A large tree must be walked by many rows before the next, to repay fetching it.
         let [fewest, most] = BLOCK_CELLS.map(|cells| cells / (sources.len() + width));
         let nodes = self.members[members.clone()].first().map_or(0, Tree::node_count);
-        let share = rows.len().div_ceil(4 * rayon::current_num_threads());
-        let block = nodes.min(share).clamp(fewest.min(2048), most).max(1).next_multiple_of(LANES);
+        let per_task = rows.len().div_ceil(4 * rayon::current_num_threads());
+        let block =
+            nodes.min(per_task).clamp(fewest.min(2048), most).max(1).next_multiple_of(LANES);
         in_blocks(rows, sums, block, |ids, sums| {
             let tile = Tile::gather(&sources, ids);
             for member in members.clone() {
@@ -148,16 +149,16 @@ impl Tree {
     fn leaves_of_stump(&self, sources: &[Source<'_>], ids: &[u32]) -> Option<Vec<u32>> {
         let (1, Step::Split { test, left, .. }) = (self.depth, self.step(0)) else { return None };
         let leaf = |right: bool| left as u32 + u32::from(right);
-        match (test.question, &sources[test.column]) {
-            (Question::Above(threshold), Source::Numbers(cells)) => {
+        match (test.rule, &sources[test.column]) {
+            (SplitRule::Above(threshold), Source::Numbers(cells)) => {
                 let goes_right =
                     |cell: f64| (cell > threshold) | (test.missing_right & cell.is_nan());
                 Some(ids.iter().map(|&id| leaf(goes_right(cells[id as usize]))).collect())
             }
-            (Question::Among(right), Source::Codes(codes)) => {
-                let (mut seating, mut sides) = (Seating::default(), vec![0; ids.len()]);
-                seating.seat(test.column, right, test.missing_right)?;
-                seating.tables[0].encode(codes, ids, &mut sides);
+            (SplitRule::Among(right), Source::Codes(codes)) => {
+                let (mut allocator, mut sides) = (BitAllocator::default(), vec![0; ids.len()]);
+                allocator.allocate(test.column, right, test.missing_right)?;
+                allocator.tables[0].encode(codes, ids, &mut sides);
                 Some(sides.into_iter().map(|side| leaf(side != 0)).collect())
             }
             _ => None,

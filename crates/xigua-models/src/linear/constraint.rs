@@ -9,17 +9,17 @@ use xigua_linalg::{Triangular, add_scaled, dot};
 
 use crate::encoder::Encoder;
 
-/// The freedom that every model has: a category's levels can trade a constant with the intercept,
-/// and all classes' scores can move together.
+/// Removes the freedom that every model has: a category's levels can trade a constant with the
+/// intercept, and all classes' scores can move together.
 #[derive(Clone, Debug)]
-pub(crate) struct Gauge {
+pub(crate) struct SumToZeroConstraint {
     /// The slots of each output.
     pub(crate) width: usize,
     /// The slots of each category that can trade.
     pub(crate) groups: Vec<Range<usize>>,
 }
 
-impl Gauge {
+impl SumToZeroConstraint {
     pub(crate) fn of(encoder: &Encoder) -> Self {
         let groups = if encoder.centred { encoder.groups() } else { Vec::new() };
         Self { width: 1 + encoder.width(), groups }
@@ -37,9 +37,11 @@ impl Gauge {
         let outputs = weights.len() / self.width;
         if outputs > 1 {
             let mut sums = vec![0.0; self.width];
-            weights.chunks_exact(self.width).for_each(|own| add_scaled(&mut sums, 1.0, own));
-            let share = -1.0 / outputs as f64;
-            weights.chunks_exact_mut(self.width).for_each(|own| add_scaled(own, share, &sums));
+            weights.chunks_exact(self.width).for_each(|output| add_scaled(&mut sums, 1.0, output));
+            let factor = -1.0 / outputs as f64;
+            weights
+                .chunks_exact_mut(self.width)
+                .for_each(|output| add_scaled(output, factor, &sums));
         }
     }
 }

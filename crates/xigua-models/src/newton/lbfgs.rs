@@ -4,37 +4,37 @@ use std::collections::VecDeque;
 
 use xigua_linalg::{add_scaled, dot};
 
-use super::objective::Point;
+use super::objective::Iterate;
 
 const REMEMBERED: usize = 20;
 
 #[derive(Debug, Default)]
-pub(super) struct History {
+pub(super) struct Lbfgs {
     /// The latest first.
-    steps: VecDeque<Step>,
+    steps: VecDeque<CorrectionPair>,
 }
 
 #[derive(Debug)]
-struct Step {
+struct CorrectionPair {
     moved: Vec<f64>,
     /// The change of the gradient.
     turned: Vec<f64>,
     product: f64,
 }
 
-impl History {
+impl Lbfgs {
     pub(super) fn is_empty(&self) -> bool {
         self.steps.is_empty()
     }
 
-    pub(super) fn record(&mut self, from: &Point, to: &Point) {
+    pub(super) fn record(&mut self, from: &Iterate, to: &Iterate) {
         let change = |from: &[f64], to: &[f64]| to.iter().zip(from).map(|(a, b)| a - b).collect();
         let moved: Vec<f64> = change(&from.weights, &to.weights);
         let turned: Vec<f64> = change(&from.gradient, &to.gradient);
         let product = dot(&moved, &turned);
         if product.is_normal() && product > 0.0 {
             self.steps.truncate(REMEMBERED - 1);
-            self.steps.push_front(Step { moved, turned, product });
+            self.steps.push_front(CorrectionPair { moved, turned, product });
         }
     }
 
@@ -47,11 +47,11 @@ impl History {
         rescale: bool,
     ) -> Vec<f64> {
         let mut step: Vec<f64> = gradient.iter().map(|slope| -slope).collect();
-        let mut shares = Vec::with_capacity(self.steps.len());
+        let mut alphas = Vec::with_capacity(self.steps.len());
         for past in &self.steps {
-            let share = dot(&past.moved, &step) / past.product;
-            add_scaled(&mut step, -share, &past.turned);
-            shares.push(share);
+            let alpha = dot(&past.moved, &step) / past.product;
+            add_scaled(&mut step, -alpha, &past.turned);
+            alphas.push(alpha);
         }
         solve(&mut step);
         if let Some(last) = self.steps.front().filter(|_| rescale) {
@@ -60,9 +60,9 @@ impl History {
             let factor = last.product / dot(&last.turned, &expected);
             step.iter_mut().for_each(|value| *value *= factor);
         }
-        for (past, share) in self.steps.iter().zip(shares).rev() {
-            let taken = dot(&past.turned, &step) / past.product;
-            add_scaled(&mut step, share - taken, &past.moved);
+        for (past, alpha) in self.steps.iter().zip(alphas).rev() {
+            let beta = dot(&past.turned, &step) / past.product;
+            add_scaled(&mut step, alpha - beta, &past.moved);
         }
         step
     }
