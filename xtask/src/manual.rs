@@ -36,9 +36,9 @@ mod tests {
         let cells = page.lines().filter_map(|line| line.split('|').nth(3));
         let (mut module, mut found) = ("", 0);
         for path in cells.flat_map(|cell| cell.split('`').skip(1).step_by(2)) {
-            let (own_module, name) = path.split_at(path.rfind(':').map_or(0, |at| at + 1));
-            module = if own_module.is_empty() { module } else { own_module };
-            let is_known = known.iter().any(|(own, names)| *own == module && names.contains(&name));
+            let (prefix, name) = path.split_at(path.rfind(':').map_or(0, |at| at + 1));
+            module = if prefix.is_empty() { module } else { prefix };
+            let is_known = known.iter().any(|(listed, names)| *listed == module && names.contains(&name));
             assert!(is_known, "import {module}{name} above");
             found += 1;
         }

@@ -18,7 +18,7 @@ const SCRIPTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/peers");
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../target/peers");
 
 pub(crate) fn run(args: &[OsString]) -> Outcome {
-    let python = env::var_os("XIGUA_PYTHON").map_or_else(install, |own| Ok(own.into()))?;
+    let python = env::var_os("XIGUA_PYTHON").map_or_else(install, |path| Ok(path.into()))?;
     let mut script = Command::new(python);
     script.arg(Path::new(SCRIPTS).join("main.py")).arg("--folder").arg(FOLDER);
     script.arg("--xtask").arg(env::current_exe()?).args(args);

@@ -59,23 +59,23 @@ pub(crate) fn dry_run(job: &Job, estimate: &Estimate) -> impl Display {
 
 /// What all of a study's jobs would cost, as one more such comment.
 pub(crate) fn dry_run_total(estimates: &[Estimate]) -> impl Display {
-    let fits = count(estimates.iter().map(|own| own.fits_to_do).sum(), "fit");
+    let fits = count(estimates.iter().map(|job| job.fits_to_do).sum(), "fit");
     format!("# In all, {fits} to do. {}\n", cost(estimates))
 }
 
 fn cost(estimates: &[Estimate]) -> String {
-    let seconds: f64 = estimates.iter().map(|own| own.seconds).sum();
+    let seconds: f64 = estimates.iter().map(|job| job.seconds).sum();
     let time = match seconds {
         ..1.0 => "under a second".to_owned(),
         ..100.0 => format!("about {seconds:.0} s"),
         ..6000.0 => format!("about {:.0} min", seconds / 60.0),
         _ => format!("about {} h", significant(seconds / 3600.0, 2)),
     };
-    let memory = match estimates.iter().map(|own| own.bytes).max().unwrap_or(0) as f64 / 1e6 {
+    let memory = match estimates.iter().map(|job| job.bytes).max().unwrap_or(0) as f64 / 1e6 {
         megabytes @ ..1000.0 => format!("{:.0} MB", megabytes.ceil()),
         megabytes => format!("{:.1} GB", megabytes / 1000.0),
     };
-    let threads = count(estimates.first().map_or(1, |own| own.threads), "thread");
+    let threads = count(estimates.first().map_or(1, |job| job.threads), "thread");
     format!("Estimated time: {time} on {threads}. Estimated memory: {memory} beside the program.")
 }
 

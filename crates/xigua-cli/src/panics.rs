@@ -16,8 +16,8 @@ pub(crate) fn reported_last(command: impl FnOnce() -> Outcome) -> Outcome {
     let (noted, usual_hook) = (Arc::clone(&latest), panic::take_hook());
     panic::set_hook(Box::new(move |panic| {
         let trace =
-            Some(Backtrace::capture()).filter(|own| own.status() == BacktraceStatus::Captured);
-        let trace = trace.map_or(String::new(), |own| format!("\n{own}"));
+            Some(Backtrace::capture()).filter(|trace| trace.status() == BacktraceStatus::Captured);
+        let trace = trace.map_or(String::new(), |trace| format!("\n{trace}"));
         *noted.lock().unwrap_or_else(PoisonError::into_inner) = format!("{panic}{trace}");
     }));
     let outcome = panic::catch_unwind(AssertUnwindSafe(command));

@@ -90,6 +90,6 @@ impl Classes {
 
     /// The index of the class called `name`.
     pub fn position(&self, name: &str) -> Option<usize> {
-        self.names.iter().position(|own| own == name)
+        self.names.iter().position(|class| class == name)
     }
 }

@@ -240,18 +240,18 @@ impl Column {
     pub(crate) fn codes_among(&self, levels: &[String]) -> Vec<u32> {
         let unseen = levels.len() as u32;
         let code_of = code_by_level(levels);
-        let own_levels = self.kind.levels();
+        let present = self.kind.levels();
         let recoded: Vec<u32> =
-            own_levels.iter().map(|own| *code_of.get(own.as_str()).unwrap_or(&unseen)).collect();
+            present.iter().map(|level| *code_of.get(level.as_str()).unwrap_or(&unseen)).collect();
         let bits = |value: f64| (value + 0.0).to_bits();
         let code_of_number: HashMap<u64, u32> = (levels.iter().zip(0..))
             .filter_map(|(level, code)| Some((bits(level.parse().ok()?), code)))
             .collect();
-        let recode = |own: usize| *recoded.get(own).unwrap_or(&unseen);
+        let recode = |code: usize| *recoded.get(code).unwrap_or(&unseen);
         let of_value = |&value: &f64| match self.kind {
             _ if value.is_nan() => MISSING,
             Kind::Number => *code_of_number.get(&bits(value)).unwrap_or(&unseen),
-            _ => recode((value * ordinal_span(own_levels)).round() as usize),
+            _ => recode((value * ordinal_span(present)).round() as usize),
         };
         let of_code = |&code: &u32| if code == MISSING { MISSING } else { recode(code as usize) };
         match self.cells() {

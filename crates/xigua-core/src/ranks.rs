@@ -47,7 +47,7 @@ impl Ranks {
         let most = (values.len() / 8).clamp(1, 2048).next_power_of_two();
         let mut keys = vec![FREE; 4 * most];
         let (mut distinct, mut by_row) = (Vec::new(), vec![0; values.len()]);
-        for ((row, &value), own_slot) in (0..).zip(values).zip(&mut by_row) {
+        for ((row, &value), of_row) in (0..).zip(values).zip(&mut by_row) {
             let key = if value.is_nan() { NO_VALUE } else { ordered_bits(value) };
             let hash = (key ^ key >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15);
             let mut slot = (hash >> (64 - keys.len().ilog2())) as usize;
@@ -61,13 +61,13 @@ impl Ranks {
                     return None;
                 }
             }
-            *own_slot = slot as u32;
+            *of_row = slot as u32;
         }
         distinct.retain(|&(key, ..)| key != NO_VALUE);
         distinct.sort_unstable();
         let mut rank_of_slot = vec![MISSING; keys.len()];
         (0..).zip(&distinct).for_each(|(rank, &(.., slot))| rank_of_slot[slot] = rank);
-        by_row.iter_mut().for_each(|own| *own = rank_of_slot[*own as usize]);
+        by_row.iter_mut().for_each(|entry| *entry = rank_of_slot[*entry as usize]);
         Some(Self { by_row, first_rows: distinct.into_iter().map(|(_, row, _)| row).collect() })
     }
 

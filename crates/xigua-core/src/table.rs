@@ -160,10 +160,10 @@ impl Table {
     /// just in case and padding.
     pub fn position(&self, name: &str) -> Option<usize> {
         let names = || self.columns.iter().map(Column::name);
-        names().position(|own| own == name).or_else(|| {
+        names().position(|column| column == name).or_else(|| {
             let folded = name.trim().to_lowercase();
             let mut alike =
-                names().enumerate().filter(|(_, own)| own.trim().to_lowercase() == folded);
+                names().enumerate().filter(|(_, column)| column.trim().to_lowercase() == folded);
             alike.next().filter(|_| alike.next().is_none()).map(|(index, _)| index)
         })
     }

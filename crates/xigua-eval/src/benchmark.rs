@@ -86,11 +86,11 @@ impl BenchmarkRanking {
     /// Ranks the learners over these tables.
     pub fn new(tables: Vec<TableResult>) -> Self {
         let mut names: Vec<String> =
-            tables.iter().flat_map(|own| own.scores.keys().cloned()).collect();
+            tables.iter().flat_map(|table| table.scores.keys().cloned()).collect();
         names.sort_unstable();
         names.dedup();
         let (learners, unranked): (Vec<_>, Vec<_>) =
-            names.into_iter().partition(|name| tables.iter().all(|own| own.score(name).is_some()));
+            names.into_iter().partition(|name| tables.iter().all(|table| table.score(name).is_some()));
         // Ranks are taken within a table, so tables may have different metrics.
         let sign = |table: &TableResult| table.metric.direction().sign();
         let usual = tables.first().map_or(1.0, sign);

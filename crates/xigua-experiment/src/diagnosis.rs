@@ -99,7 +99,7 @@ impl DiagnosisPlan {
     }
 
     fn asks_for(&self, kind: DiagnosisKind) -> bool {
-        self.kinds.iter().any(|&own| own == kind || own == DiagnosisKind::All)
+        self.kinds.iter().any(|&asked| asked == kind || asked == DiagnosisKind::All)
     }
 
     /// The learners to diagnose, each with the candidates of its validation curve.
@@ -122,8 +122,8 @@ impl DiagnosisPlan {
         for learner in evaluation.learners().iter().filter(is_meant) {
             let spec = LearnerSpec::of(&learner.info);
             let asked = spec.zip(self.vary.as_ref()).and_then(|(spec, vary)| {
-                let own = candidates(spec, &vary.setting, &vary.values);
-                own.inspect_err(|cause| refusals += &format!("\n  {}: {cause}", learner.info.name))
+                let made = candidates(spec, &vary.setting, &vary.values);
+                made.inspect_err(|cause| refusals += &format!("\n  {}: {cause}", learner.info.name))
                     .ok()
             });
             varied |= asked.is_some();

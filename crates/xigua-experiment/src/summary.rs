@@ -27,7 +27,7 @@ pub(crate) fn coefficients(lines: Result<Vec<Coefficient>>) -> Vec<SummaryTable>
         (line.term.to_string(), vec![Some(line.estimate), line.standard_error, line.odds_ratio])
     };
     let of_class = |lines: &[Coefficient]| {
-        let class = lines[0].class.as_ref().map_or(String::new(), |own| format!(" for \"{own}\""));
+        let class = lines[0].class.as_ref().map_or(String::new(), |name| format!(" for \"{name}\""));
         let title = format!("Coefficients{class}, in the table's units");
         let headings = ["term", "estimate", "standard error", "odds ratio"];
         table(&title, &headings, lines.iter().map(row).collect())
@@ -59,7 +59,7 @@ pub(crate) fn out_of_bag(estimate: Option<&OutOfBag>) -> Vec<SummaryTable> {
         Ok(score) => format!("{score:.4} on {rows} rows"),
         Err(_) => "undefined: no member left out the whole of any group".to_owned(),
     };
-    estimate.map(|own| fact("Out of bag", &own.metric.to_string(), line(own))).into_iter().collect()
+    estimate.map(|oob| fact("Out of bag", &oob.metric.to_string(), line(oob))).into_iter().collect()
 }
 
 pub(crate) fn rounds_kept(model: &impl Staged) -> Vec<SummaryTable> {

@@ -38,7 +38,7 @@ pub(crate) fn summary(data: &DataSummary, protocol: &str, seed: Seed) -> String 
     let positive = || {
         let (positive, classes) = (data.positive.as_ref()?, data.classes.as_ref()?);
         let rows =
-            data.class_rows.as_ref()?.get(classes.iter().position(|own| own == positive)?)?;
+            data.class_rows.as_ref()?.get(classes.iter().position(|class| class == positive)?)?;
         let percent = 100.0 * *rows as f64 / data.rows as f64;
         Some(format!("Positive class \"{positive}\" ({percent:.1}%)"))
     };
@@ -108,11 +108,11 @@ pub(crate) fn tallied_choices(learner: &LearnerFindings, most: usize) -> Vec<(St
     let mut chosen: Vec<&str> = learner.chosen.iter().flatten().map(String::as_str).collect();
     chosen.sort_unstable();
     let mut alike: Vec<&[&str]> = chosen.chunk_by(|a, b| a == b).collect();
-    alike.sort_by_key(|own| std::cmp::Reverse(own.len()));
+    alike.sort_by_key(|same| std::cmp::Reverse(same.len()));
     let (shown, others) = alike.split_at(alike.len().min(most));
-    let rest = others.iter().map(|own| own.len()).sum();
+    let rest = others.iter().map(|same| same.len()).sum();
     let rest = (rest > 0).then(|| (count(others.len(), "other"), rest));
-    shown.iter().map(|own| (own[0].to_owned(), own.len())).chain(rest).collect()
+    shown.iter().map(|same| (same[0].to_owned(), same.len())).chain(rest).collect()
 }
 
 /// The same in a sentence.
@@ -146,9 +146,9 @@ pub(crate) fn remarks(findings: &Findings, learner: &LearnerFindings) -> Vec<Str
         remarks.push(format!("{name} failed {}: {}", on(failure.splits), failure.reason));
     }
     for &metric in findings.metrics.iter().filter(|_| learner.failure.is_none()) {
-        let Some(own) = learner.score(&metric) else { continue };
-        remarks.extend(own.undefined.iter().map(|gap| {
-            let place = if own.pooled { String::new() } else { format!(" {}", on(gap.splits)) };
+        let Some(score) = learner.score(&metric) else { continue };
+        remarks.extend(score.undefined.iter().map(|gap| {
+            let place = if score.pooled { String::new() } else { format!(" {}", on(gap.splits)) };
             format!("{name} has no {}{place}: {}.", metric.label(), gap.reason)
         }));
     }
@@ -176,9 +176,9 @@ pub(crate) fn whether_they_differ(ranking: &Ranking) -> String {
 /// Friedman's chi-square and Iman and Davenport's F, each with its p-value.
 pub(crate) fn omnibus(ranking: &Ranking) -> [String; 2] {
     let test = &ranking.friedman.textbook;
-    [test.chi2.zip(test.chi2_p), test.f.zip(test.f_p)].map(|own| match own {
+    [test.chi2.zip(test.chi2_p), test.f.zip(test.f_p)].map(|found| match found {
         Some((value, p)) => format!("{value:.3}, p {}", p_value(p)),
-        None => format!("undefined: {}", test.reason.map_or(String::new(), |own| own.to_string())),
+        None => format!("undefined: {}", test.reason.map_or(String::new(), |why| why.to_string())),
     })
 }
 

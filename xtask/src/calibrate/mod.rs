@@ -43,7 +43,7 @@ struct Args {
 pub fn run(args: &[OsString]) -> Result<ExitCode, Box<dyn Error>> {
     let Args { only, trials, seed } = Args::parse_from(args);
     let mut chosen = scenarios();
-    chosen.retain(|own| only.is_empty() || only.iter().any(|text| own.name().contains(text)));
+    chosen.retain(|scenario| only.is_empty() || only.iter().any(|text| scenario.name().contains(text)));
     if chosen.is_empty() {
         let names: Vec<String> = scenarios().iter().map(Scenario::name).collect();
         return Err(format!("no scenario matches; they are:\n{}", names.join("\n")).into());
@@ -67,18 +67,18 @@ impl Scenario {
         // An experiment occupies a whole pool, so each worker has a pool of one thread.
         let work = |worker: usize| -> Outcome<Vec<_>> {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
-            let own = self.trials * worker / workers..self.trials * (worker + 1) / workers;
-            pool.install(|| own.map(|nth| Ok(trial::run(self, seed.nth(nth))?)).collect())
+            let numbers = self.trials * worker / workers..self.trials * (worker + 1) / workers;
+            pool.install(|| numbers.map(|nth| Ok(trial::run(self, seed.nth(nth))?)).collect())
         };
         let trials = std::thread::scope(|scope| {
             let running: Vec<_> = (0..workers).map(|nth| scope.spawn(move || work(nth))).collect();
             let finished =
-                running.into_iter().map(|own| own.join().map_err(|_| "a trial panicked")?);
+                running.into_iter().map(|worker| worker.join().map_err(|_| "a trial panicked")?);
             finished.collect::<Outcome<Vec<_>>>()
         })?;
         let tally = |(at, &metric)| {
-            let own: Vec<_> = trials.iter().flatten().map(|trial: &Vec<_>| &trial[at]).collect();
-            Tally::new(self, metric, &own)
+            let of_metric: Vec<_> = trials.iter().flatten().map(|trial: &Vec<_>| &trial[at]).collect();
+            Tally::new(self, metric, &of_metric)
         };
         Ok(self.metrics.iter().enumerate().map(tally).collect())
     }
@@ -90,7 +90,7 @@ mod tests {
 
     /// The scenario of this name, on its first metric, which is AUC.
     fn measured(name: &str, trials: usize) -> Tally {
-        let mut scenario = scenarios().into_iter().find(|own| own.name() == name).unwrap();
+        let mut scenario = scenarios().into_iter().find(|scenario| scenario.name() == name).unwrap();
         (scenario.trials, scenario.metrics) = (trials, &scenario.metrics[..1]);
         scenario.measure(Seed::new(1)).unwrap().remove(0)
     }
@@ -101,13 +101,13 @@ mod tests {
         let [corrected, _] = tally.corrected.unwrap();
         assert!(!tally.misses_level() && tally.false_alarms.share < corrected.share, "{tally}");
         assert!(tally.power.unwrap().share > 0.4, "{tally}");
-        assert!(tally.coverage.iter().all(|own| own.rough == 0.0 && !own.misses()), "{tally}");
+        assert!(tally.coverage.iter().all(|kind| kind.rough == 0.0 && !kind.misses()), "{tally}");
     }
 
     #[test]
     fn many_classes_are_about_equally_common_and_weights_vary() {
         let drawn = |name: &str| {
-            let scenario = scenarios().into_iter().find(|own| own.name().contains(name)).unwrap();
+            let scenario = scenarios().into_iter().find(|scenario| scenario.name().contains(name)).unwrap();
             scenario.world.draw(5000, &mut Seed::new(1).rng()).unwrap()
         };
         let (labels, classes) = drawn("5 classes").view().target_labels().unwrap();
@@ -119,7 +119,7 @@ mod tests {
     #[test]
     fn on_noise_a_learner_is_seldom_told_from_the_baseline() {
         let tally = measured("linear, 50 rows, noise, with the baseline", 100);
-        assert!(!tally.misses_level() && !tally.coverage.iter().any(|own| own.misses()), "{tally}");
+        assert!(!tally.misses_level() && !tally.coverage.iter().any(|kind| kind.misses()), "{tally}");
     }
 
     #[test]

@@ -110,14 +110,14 @@ pub(super) fn all() -> Vec<Scenario> {
 impl Scenario {
     /// Two equal learners and a better one, each with five features of its own, by 10 x 10 folds.
     fn new(kind: Kind, rows: usize, outcome: Outcome, slopes: [f64; 3], trials: usize) -> Self {
-        let [shared, own, better] = slopes;
+        let [shared, equal, better] = slopes;
         let metrics: &[Metric] = match outcome {
             Outcome::Above(_) => &[Metric::AUC, Metric::Accuracy],
             Outcome::Classes(_) => &[Metric::Accuracy, Metric::BalancedAccuracy],
             Outcome::Number | Outcome::HeavyTailed => &[Metric::Mse],
         };
         let world =
-            World { rows: Rows::Independent, outcome, equals: 2, features: 5, shared, own, better };
+            World { rows: Rows::Independent, outcome, equals: 2, features: 5, shared, equal, better };
         Self {
             world,
             rows,
@@ -160,7 +160,7 @@ impl Scenario {
 
     /// Whether the last learner's features tell more than the others'.
     pub(super) fn has_better(&self) -> bool {
-        self.world.better > self.world.own
+        self.world.better > self.world.equal
     }
 
     /// The learner of this number, which is also its name.
@@ -183,13 +183,13 @@ impl Scenario {
 
     /// What sets it apart, in words.
     pub(super) fn name(&self) -> String {
-        let World { rows, outcome, equals, shared, own, .. } = self.world;
+        let World { rows, outcome, equals, shared, equal, .. } = self.world;
         let kind = |kind: Kind| format!("{kind:?}").to_lowercase();
         let classes = outcome.cuts().len() + 1;
         let traits = [
             Some(format!("{}, {} rows", kind(self.equal), self.rows)),
             (self.better != self.equal).then(|| format!("against {}", kind(self.better))),
-            (shared == 0.0 && own == 0.0).then(|| "noise".to_owned()),
+            (shared == 0.0 && equal == 0.0).then(|| "noise".to_owned()),
             self.has_baseline.then(|| "with the baseline".to_owned()),
             (classes > 2).then(|| format!("{classes} classes")),
             (outcome == RARE[0]).then(|| "10% class".to_owned()),

@@ -31,7 +31,7 @@ pub(super) struct Rate {
 impl Rate {
     fn of(events: impl Iterator<Item = bool>) -> Self {
         let (count, trials) =
-            events.fold((0, 0), |sums, own| (sums.0 + usize::from(own), sums.1 + 1));
+            events.fold((0, 0), |sums, event| (sums.0 + usize::from(event), sums.1 + 1));
         Self { share: count as f64 / trials as f64, trials }
     }
 
@@ -134,10 +134,10 @@ impl Tally {
     /// Whether the corrected t test keeps its level and has more power than that, and the
     /// verdict has under 90% of its power.
     pub(super) fn misses_power(&self) -> bool {
-        self.power.zip(self.corrected).is_some_and(|(own, [false_alarms, power])| {
+        self.power.zip(self.corrected).is_some_and(|(ours, [false_alarms, power])| {
             let competes =
                 false_alarms.share <= MOST_FALSE_ALARMS && power.share > MOST_FALSE_ALARMS;
-            competes && own.share < LEAST_POWER * power.share
+            competes && ours.share < LEAST_POWER * power.share
         })
     }
 }
@@ -158,11 +158,11 @@ impl fmt::Display for Tally {
             let text = |rates: [Rate; 2]| format!(" ({})", percent(rates[at].share, digits, false));
             self.corrected.map(text).unwrap_or_default()
         };
-        let [score, gap, winner] = self.coverage.map(|own| match own.is_claimed() {
-            true => percent(own.rate.share, 0, own.misses()),
-            false => format!("[{}]", percent(own.rate.share, 0, false)),
+        let [score, gap, winner] = self.coverage.map(|coverage| match coverage.is_claimed() {
+            true => percent(coverage.rate.share, 0, coverage.misses()),
+            false => format!("[{}]", percent(coverage.rate.share, 0, false)),
         });
-        let power = |own: Rate| percent(own.share, 0, self.misses_power()) + &beside(1, 0);
+        let power = |rate: Rate| percent(rate.share, 0, self.misses_power()) + &beside(1, 0);
         let cells = [
             self.name.clone(),
             self.metric.to_string(),

@@ -96,7 +96,7 @@ fn truths(
     let predict = |at| scenario.learner(at).train(&train.view(), seed)?.predict(test.features());
     let predictions = [predict(0)?, predict(scenario.world.equals)?];
     let scores = |metric: &Metric| {
-        let score = |own| metric.score(test.task(), test.target().truth(), own, None, None).ok();
+        let score = |made| metric.score(test.task(), test.target().truth(), made, None, None).ok();
         predictions.each_ref().map(score)
     };
     Ok(scenario.metrics.iter().map(scores).collect())
@@ -121,8 +121,8 @@ impl Verdict {
             },
             corrected: corrected_calls(findings, resampling, [&last.name, &first.name]),
             score: claim(
-                score.and_then(|own| own.interval),
-                score.and_then(|own| own.rough.as_ref()),
+                score.and_then(|score| score.interval),
+                score.and_then(|score| score.rough.as_ref()),
             ),
             gap: claim(
                 ahead.and_then(|pair| pair.interval).or(turned),

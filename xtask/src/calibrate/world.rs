@@ -61,7 +61,7 @@ pub(super) struct World {
     /// The slope of the shared feature.
     pub(super) shared: f64,
     /// The slope in the block of each equal learner.
-    pub(super) own: f64,
+    pub(super) equal: f64,
     /// The slope in the block of the better learner.
     pub(super) better: f64,
 }
@@ -69,8 +69,8 @@ pub(super) struct World {
 impl World {
     /// The features that one learner sees.
     pub(super) fn columns(&self, learner: usize) -> impl Iterator<Item = String> {
-        let own = (0..self.features).map(move |feature| format!("{learner}.{feature}"));
-        own.chain(["shared".to_owned()])
+        let block = (0..self.features).map(move |feature| format!("{learner}.{feature}"));
+        block.chain(["shared".to_owned()])
     }
 
     /// A table of this many rows.
@@ -98,7 +98,7 @@ impl World {
         }
         let mut slopes = vec![("shared".to_owned(), self.shared)];
         for learner in 0..=self.equals {
-            let first = if learner < self.equals { self.own } else { self.better };
+            let first = if learner < self.equals { self.equal } else { self.better };
             let block = std::iter::once(first).chain(std::iter::repeat(0.0));
             slopes.extend(self.columns(learner).zip(block).take(self.features));
         }
@@ -116,7 +116,7 @@ impl World {
         if cuts.is_empty() {
             return Some(Target::numbers("y", sums));
         }
-        let blocks = self.equals as f64 * self.own.powi(2) + self.better.powi(2);
+        let blocks = self.equals as f64 * self.equal.powi(2) + self.better.powi(2);
         let deviation = (1.0 + self.shared.powi(2) + blocks).sqrt();
         let class = |&sum: &f64| cuts.partition_point(|cut| sum > cut * deviation);
         let labels: Vec<usize> = sums.iter().map(class).collect();

@@ -39,9 +39,9 @@ pub(super) fn carry_out(study: Study) -> Outcome {
         &|progress| bar.show(progress),
         &mut |finished| {
             bar.0.finish_and_clear();
-            let own = print_answer(&finished, gap);
+            let outcome = print_answer(&finished, gap);
             if printed.is_ok() && failures.is_ok() {
-                (printed, failures) = (own, finished.answer.findings.check_failures());
+                (printed, failures) = (outcome, finished.answer.findings.check_failures());
             }
         },
     )?;

@@ -141,12 +141,12 @@ impl Examiner<'_> {
 fn point(trials: &[Result<FoldScores, String>]) -> CurvePoint {
     match trials.iter().map(Result::as_ref).collect::<Result<Vec<_>, _>>() {
         Ok(trials) => {
-            let training: Option<Vec<f64>> = trials.iter().map(|own| own.training).collect();
+            let training: Option<Vec<f64>> = trials.iter().map(|fold| fold.training).collect();
             CurvePoint {
-                rows: mean(trials.iter().map(|own| own.rows as f64)).round() as usize,
-                training: training.map(|own| mean(own.into_iter())),
-                test: Ok(mean(trials.iter().map(|own| own.test))),
-                per_fold: trials.iter().map(|own| own.test).collect(),
+                rows: mean(trials.iter().map(|fold| fold.rows as f64)).round() as usize,
+                training: training.map(|scores| mean(scores.into_iter())),
+                test: Ok(mean(trials.iter().map(|fold| fold.test))),
+                per_fold: trials.iter().map(|fold| fold.test).collect(),
             }
         }
         Err(reason) => {

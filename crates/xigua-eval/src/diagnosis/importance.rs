@@ -37,11 +37,11 @@ impl Examiner<'_> {
         let folds: Vec<usize> = (0..self.folds.len()).collect();
         let losses = run_all(&folds, |&fold| self.losses(fit, fold))?;
         let importance = |(at, &column): (usize, &usize)| {
-            let own = || losses.iter().map(|fold| fold[at]);
+            let by_fold = || losses.iter().map(|fold| fold[at]);
             PermutationImportance {
                 feature: self.view.table().columns()[column].name().to_owned(),
-                loss: mean(own()),
-                range: [own().fold(f64::MAX, f64::min), own().fold(f64::MIN, f64::max)],
+                loss: mean(by_fold()),
+                range: [by_fold().fold(f64::MAX, f64::min), by_fold().fold(f64::MIN, f64::max)],
             }
         };
         let mut all: Vec<_> = self.view.columns().iter().enumerate().map(importance).collect();

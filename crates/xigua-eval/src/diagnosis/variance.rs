@@ -69,10 +69,10 @@ impl<'a> Examiner<'a> {
 
         let classes = train.task().class_count();
         let metric = if classes.is_some() { Metric::Brier } else { Metric::Mse };
-        let average = |at| mean(all.iter().map(|own| own.values()[at]));
+        let average = |at| mean(all.iter().map(|predictions| predictions.values()[at]));
         let average = Predictions::new(classes, (0..all[0].values().len()).map(average).collect());
         let bias = self.score_by(metric, &average, &test)?;
-        let errors = all.iter().map(|own| self.score_by(metric, own, &test));
+        let errors = all.iter().map(|predictions| self.score_by(metric, predictions, &test));
         let error = mean(errors.collect::<Result<Vec<_>>>()?.into_iter());
         Ok(BiasVariance { metric, bias, variance: (error - bias).max(0.0), samples: SAMPLES })
     }
@@ -96,10 +96,10 @@ impl<'a> Examiner<'a> {
         let some: Vec<_> = all.iter().step_by(step).collect();
         let diversity = Diversity::new(&test.truth(), &some, weights.as_deref(), test.weights())?;
         Ok(Some(match diversity {
-            Diversity::Classes(own) => Members::KappaError(
-                own.kappa_error().iter().map(|pair| [pair.kappa, pair.error]).collect(),
+            Diversity::Classes(measures) => Members::KappaError(
+                measures.kappa_error().iter().map(|pair| [pair.kappa, pair.error]).collect(),
             ),
-            Diversity::Numbers(own) => Members::Ambiguity([own.member_error, own.ambiguity]),
+            Diversity::Numbers(measures) => Members::Ambiguity([measures.member_error, measures.ambiguity]),
         }))
     }
 

@@ -23,14 +23,14 @@ impl ErrorCorrelation {
         if answers.len() < 2 {
             return None;
         }
-        let learners = answers.iter().map(|own| own.learner.to_owned()).collect();
+        let learners = answers.iter().map(|answer| answer.learner.to_owned()).collect();
         let (correlations, kappa_error) = match &sample.truth {
             Truth::Labels(truth) => {
-                let labels: Vec<_> = answers.iter().map(|own| own.predictions.labels()).collect();
-                let own = ClassDiversity::new(truth, &labels, Some(&sample.weights)).ok()?;
-                let pairs = own.pairs.iter().map(|own| (own.members, own.errors.correlation.ok()));
-                let points = own.kappa_error().into_iter();
-                (pairs.collect(), points.map(|own| (own.members, [own.kappa, own.error])).collect())
+                let labels: Vec<_> = answers.iter().map(|answer| answer.predictions.labels()).collect();
+                let diversity = ClassDiversity::new(truth, &labels, Some(&sample.weights)).ok()?;
+                let pairs = diversity.pairs.iter().map(|pair| (pair.members, pair.errors.correlation.ok()));
+                let points = diversity.kappa_error().into_iter();
+                (pairs.collect(), points.map(|point| (point.members, [point.kappa, point.error])).collect())
             }
             Truth::Numbers(truth) => (of_residuals(truth, answers, &sample.weights), Vec::new()),
         };
@@ -46,18 +46,18 @@ fn of_residuals(
     let dot = |a: &[f64], b: &[f64]| -> f64 {
         a.iter().zip(b).zip(weights).map(|((a, b), weight)| a * b * weight).sum()
     };
-    let centred = |own: &Answers<'_>| {
-        let residuals = || truth.iter().zip(own.predictions.values()).map(|(a, b)| a - b);
-        let sum: f64 = residuals().zip(weights).map(|(own, weight)| own * weight).sum();
+    let centred = |answer: &Answers<'_>| {
+        let residuals = || truth.iter().zip(answer.predictions.values()).map(|(a, b)| a - b);
+        let sum: f64 = residuals().zip(weights).map(|(residual, weight)| residual * weight).sum();
         let mean = sum / weights.iter().sum::<f64>();
-        let centred: Vec<f64> = residuals().map(|own| own - mean).collect();
+        let centred: Vec<f64> = residuals().map(|residual| residual - mean).collect();
         (dot(&centred, &centred).sqrt(), centred)
     };
     let centred: Vec<_> = answers.iter().map(centred).collect();
     let pairs = (0..answers.len()).flat_map(|a| (a + 1..answers.len()).map(move |b| [a, b]));
     let correlation = |[a, b]: [usize; 2]| {
-        let own = dot(&centred[a].1, &centred[b].1) / centred[a].0 / centred[b].0;
-        ([a, b], own.is_finite().then(|| own.clamp(-1.0, 1.0)))
+        let r = dot(&centred[a].1, &centred[b].1) / centred[a].0 / centred[b].0;
+        ([a, b], r.is_finite().then(|| r.clamp(-1.0, 1.0)))
     };
     pairs.map(correlation).collect()
 }

@@ -27,13 +27,13 @@ pub struct Residuals {
 impl Residuals {
     pub(super) fn new(truth: &[f64], predicted: &[f64], weights: &[f64]) -> Option<Self> {
         let total: f64 = weights.iter().sum();
-        let residuals = || truth.iter().zip(predicted).map(|(truth, own)| truth - own);
-        let mut weighted: Vec<_> = residuals().zip(weights.iter().map(|own| own / total)).collect();
+        let residuals = || truth.iter().zip(predicted).map(|(truth, guess)| truth - guess);
+        let mut weighted: Vec<_> = residuals().zip(weights.iter().map(|weight| weight / total)).collect();
         weighted.sort_by(|a, b| a.0.total_cmp(&b.0));
         let quantile = |fraction: f64| {
             let mut below = 0.0;
-            let reaches = |(_, own): &&(f64, f64)| {
-                below += own;
+            let reaches = |(_, weight): &&(f64, f64)| {
+                below += weight;
                 below >= fraction
             };
             Some(weighted.iter().find(reaches)?.0)
@@ -41,7 +41,7 @@ impl Residuals {
         let ends @ [low, high] = [quantile(TAIL)?, quantile(1.0 - TAIL)?];
         let mut bars = vec![0.0; BARS.min(truth.len().isqrt() + 1)];
         let count = bars.len();
-        for (residual, fraction) in weighted.iter().filter(|(own, _)| (low..=high).contains(own)) {
+        for (residual, fraction) in weighted.iter().filter(|(residual, _)| (low..=high).contains(residual)) {
             bars[(((residual - low) / (high - low) * count as f64) as usize).min(count - 1)] +=
                 fraction;
         }
@@ -63,9 +63,9 @@ mod tests {
 
     #[test]
     fn a_weight_counts_as_copies() {
-        let own = Residuals::new(&[1.0, 5.0, 9.0], &[2.0, 5.0, 5.0], &[1.0, 28.0, 3.0]).unwrap();
-        assert_eq!(own.dots, [[2.0, -1.0], [5.0, 0.0], [5.0, 4.0]]);
-        assert_eq!((own.mean, own.middle, own.ends), (11.0 / 32.0, [0.0, 4.0], [-1.0, 4.0]));
-        assert_eq!(own.bars, [29.0 / 32.0, 3.0 / 32.0]);
+        let found = Residuals::new(&[1.0, 5.0, 9.0], &[2.0, 5.0, 5.0], &[1.0, 28.0, 3.0]).unwrap();
+        assert_eq!(found.dots, [[2.0, -1.0], [5.0, 0.0], [5.0, 4.0]]);
+        assert_eq!((found.mean, found.middle, found.ends), (11.0 / 32.0, [0.0, 4.0], [-1.0, 4.0]));
+        assert_eq!(found.bars, [29.0 / 32.0, 3.0 / 32.0]);
     }
 }

@@ -53,8 +53,8 @@ impl<'a> Sample<'a> {
         let rows = resampling.test_rows(0..splits);
         let whole = Scorer::new(resampling, &rows, None);
         let (kept, mut weights) = thin(&whole.truth, resampling.task().class_count().unwrap_or(1));
-        if let Some(own) = &whole.weights {
-            weights.iter_mut().zip(&kept).for_each(|(weight, &at)| *weight *= own[at as usize]);
+        if let Some(of_rows) = &whole.weights {
+            weights.iter_mut().zip(&kept).for_each(|(weight, &at)| *weight *= of_rows[at as usize]);
         }
         let weighted = whole.weights.is_some();
         let coverage = Coverage { splits, predictions: rows.len(), kept: kept.len(), weighted };
@@ -66,8 +66,8 @@ impl<'a> Sample<'a> {
         let (mut start, mut rest, mut parts) = (0, &self.kept[..], Vec::new());
         for piece in self.pieces(fits)? {
             let end = start + piece.len() as u32;
-            let own = rest.split_off(..rest.partition_point(|&at| at < end))?;
-            parts.push(piece.take(&own.iter().map(|at| at - start).collect::<Vec<_>>()));
+            let within = rest.split_off(..rest.partition_point(|&at| at < end))?;
+            parts.push(piece.take(&within.iter().map(|at| at - start).collect::<Vec<_>>()));
             start = end;
         }
         let predictions = Predictions::concat(&parts.iter().collect::<Vec<_>>());
@@ -84,10 +84,10 @@ impl<'a> Sample<'a> {
     }
 
     fn pieces<'f>(&self, fits: &'f OutOfFoldPredictions) -> Option<Vec<&'f Predictions>> {
-        let own = fits.tests.iter().take_while(|piece| piece.splits.start < self.coverage.splits);
-        let own: Vec<_> = own.map(|piece| piece.outcome.as_ref().ok()).collect::<Option<_>>()?;
-        let rows: usize = own.iter().map(|piece| piece.len()).sum();
-        (rows == self.coverage.predictions).then_some(own)
+        let made = fits.tests.iter().take_while(|piece| piece.splits.start < self.coverage.splits);
+        let made: Vec<_> = made.map(|piece| piece.outcome.as_ref().ok()).collect::<Option<_>>()?;
+        let rows: usize = made.iter().map(|piece| piece.len()).sum();
+        (rows == self.coverage.predictions).then_some(made)
     }
 }
 
@@ -126,7 +126,7 @@ mod tests {
         let labels: Vec<u32> = (0..1_000_000).map(|row| u32::from(row % 1000 == 7)).collect();
         let (kept, weights) = thin(&Truth::Labels(labels.clone()), 2);
         let mut totals = [0.0; 2];
-        kept.iter().zip(weights).for_each(|(&at, own)| totals[labels[at as usize] as usize] += own);
+        kept.iter().zip(weights).for_each(|(&at, weight)| totals[labels[at as usize] as usize] += weight);
         assert!(kept.len().abs_diff(11_000) < 10, "{}", kept.len());
         assert_eq!(totals[1], 1000.0);
         assert!((totals[0] / 999_000.0 - 1.0).abs() < 1e-3);

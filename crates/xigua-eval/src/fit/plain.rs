@@ -77,7 +77,7 @@ impl Fitter<'_> {
             };
             SplitPredictions { splits: task.split..task.split + 1, outcome, notes }
         });
-        let trained = training.as_ref().map(|own| (task.split, own));
+        let trained = training.as_ref().map(|predictions| (task.split, predictions));
         let new = NewPredictions {
             tests: test.as_slice(),
             training: trained,

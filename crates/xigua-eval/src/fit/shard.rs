@@ -111,15 +111,15 @@ impl ShardAssignment {
         learner: usize,
         pieces: &[SplitPredictions],
     ) -> Vec<Range<usize>> {
-        let own = self.splits(resampling, learner).into_iter();
-        own.flat_map(|splits| gaps(pieces, splits)).collect()
+        let assigned = self.splits(resampling, learner).into_iter();
+        assigned.flat_map(|splits| gaps(pieces, splits)).collect()
     }
 
     /// How many of its fits each learner of `run` lacks: of the run's splits, and of `companion`'s.
     pub fn lacking(self, run: &Run, companion: Option<&Resampling>) -> Vec<[usize; 2]> {
         let lacking = |(learner, fits): (usize, &OutOfFoldPredictions)| {
             let on = |resampling, pieces| count_splits(&self.missing(resampling, learner, pieces));
-            [on(&run.resampling, &fits.tests), companion.map_or(0, |own| on(own, &fits.companion))]
+            [on(&run.resampling, &fits.tests), companion.map_or(0, |companion| on(companion, &fits.companion))]
         };
         run.learners.iter().enumerate().map(lacking).collect()
     }

@@ -30,9 +30,9 @@ impl Fitter<'_> {
             (0..).zip(&*fits).map(|(learner, fits)| self.untested(learner, fits)).collect();
         let mut tasks = Vec::new();
         for repeat in 0..splits.repeats() {
-            let own = repeat * splits.folds()..(repeat + 1) * splits.folds();
+            let of_repeat = repeat * splits.folds()..(repeat + 1) * splits.folds();
             for (learner, missing) in missing.iter().enumerate() {
-                tasks.push(Task { learner, repeat, missing: within(missing, &own) });
+                tasks.push(Task { learner, repeat, missing: within(missing, &of_repeat) });
             }
         }
         tasks.retain(|task| !task.missing.is_empty());
@@ -80,12 +80,12 @@ impl Fitter<'_> {
         }
         let piece = |splits: Range<usize>| {
             let rows = self.resampling.test_rows(splits.clone());
-            let own = predictions.take(&rows);
-            own.check(self.view.task(), rows.len()).ok()?;
+            let tested = predictions.take(&rows);
+            tested.check(self.view.task(), rows.len()).ok()?;
             let before = |split: usize| notes.partition_point(|(fold, _)| *fold < split - first);
             let of_piece = &notes[before(splits.start)..before(splits.end)];
             let notes = NoteCount::tally(of_piece.iter().map(|(_, note)| (note, 1)));
-            Some(SplitPredictions { splits, outcome: Ok(own), notes })
+            Some(SplitPredictions { splits, outcome: Ok(tested), notes })
         };
         stretches.into_iter().filter_map(piece).collect()
     }
@@ -93,9 +93,9 @@ impl Fitter<'_> {
 
 /// The parts of the ascending `stretches` that lie in `bounds`.
 fn within(stretches: &[Range<usize>], bounds: &Range<usize>) -> Vec<Range<usize>> {
-    let first = stretches.partition_point(|own| own.end <= bounds.start);
-    let inside = stretches[first..].iter().take_while(|own| own.start < bounds.end);
-    inside.map(|own| own.start.max(bounds.start)..own.end.min(bounds.end)).collect()
+    let first = stretches.partition_point(|stretch| stretch.end <= bounds.start);
+    let inside = stretches[first..].iter().take_while(|stretch| stretch.start < bounds.end);
+    inside.map(|stretch| stretch.start.max(bounds.start)..stretch.end.min(bounds.end)).collect()
 }
 
 /// What is left of `stretches` when the ascending `holes` are cut out.

@@ -68,9 +68,9 @@ impl<'a> Clusters<'a> {
             return (clusters, clusters - 1.0);
         }
         let sum =
-            |term: fn(f64) -> f64| self.class_clusters.iter().map(|&own| term(own)).sum::<f64>();
+            |term: fn(f64) -> f64| self.class_clusters.iter().map(|&n| term(n)).sum::<f64>();
         let (classes, scarcity) = (self.class_clusters.len() as f64, sum(f64::recip));
-        let df = scarcity.powi(2) / sum(|own| (own * own * (own - 1.0).max(1.0)).recip());
+        let df = scarcity.powi(2) / sum(|n| (n * n * (n - 1.0).max(1.0)).recip());
         ((classes * classes / scarcity).min(clusters), df.min(clusters - 1.0))
     }
 
@@ -123,12 +123,12 @@ fn number_clusters(resampling: &Resampling, tests: &[Vec<u32>]) -> (Vec<Option<u
     for (row, cluster) in
         cluster_of_row.iter_mut().enumerate().filter(|(_, cluster)| cluster.is_some())
     {
-        let own = match resampling.rows().groups() {
+        let number = match resampling.rows().groups() {
             Some(groups) => *cluster_of_group.entry(groups[row]).or_insert(clusters),
             None => clusters,
         };
-        clusters = clusters.max(own + 1);
-        *cluster = Some(own);
+        clusters = clusters.max(number + 1);
+        *cluster = Some(number);
     }
     (cluster_of_row, clusters as usize)
 }
@@ -141,7 +141,7 @@ fn distinct(values: &[u32]) -> (Vec<u32>, Option<Vec<u32>>) {
     let mut distinct = values.to_vec();
     distinct.sort_unstable();
     distinct.dedup();
-    let place = |value: &u32| distinct.partition_point(|own| own < value) as u32;
+    let place = |value: &u32| distinct.partition_point(|other| other < value) as u32;
     let places = values.iter().map(place).collect();
     (distinct, Some(places))
 }

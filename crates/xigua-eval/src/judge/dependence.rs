@@ -27,7 +27,7 @@ impl SquaredErrors {
     /// The errors of a learner that did not fail.
     pub(super) fn of(clusters: &Clusters<'_>, fits: &OutOfFoldPredictions) -> Self {
         Self::new(clusters, |test| {
-            let errors = test.predictions(fits).map(|own| squared_errors(&test.scorer.truth, own));
+            let errors = test.predictions(fits).map(|made| squared_errors(&test.scorer.truth, made));
             errors.unwrap_or_else(|| vec![0.0; test.scorer.truth.len()])
         })
     }
@@ -98,16 +98,16 @@ impl SquaredErrors {
     ) -> f64 {
         type Part = fn(&SquaredErrors) -> &[f64];
         let product = |left: Part, right: Part| -> f64 {
-            let own = left(self).iter().zip(right(self));
-            let Some(other) = other else { return own.map(|(a, b)| a * b).sum() };
+            let pairs = left(self).iter().zip(right(self));
+            let Some(other) = other else { return pairs.map(|(a, b)| a * b).sum() };
             let others = left(other).iter().zip(right(other));
-            own.zip(others).map(|((a, b), (c, d))| (a - c) * (b - d)).sum()
+            pairs.zip(others).map(|((a, b), (c, d))| (a - c) * (b - d)).sum()
         };
         let (splits, tests) = (clusters.tests.len() as f64, clusters.tests_per_cluster());
-        let variance = product(|own| &own.influence, |own| &own.influence);
+        let variance = product(|errors| &errors.influence, |errors| &errors.influence);
         let scaled = |left: Part, right: Part| product(left, right) / variance / splits;
-        let (departed, usual): (Part, Part) = (|own| &own.departed, |own| &own.usual);
-        let alone = scaled(|own| &own.departures, |own| &own.departures);
+        let (departed, usual): (Part, Part) = (|errors| &errors.departed, |errors| &errors.usual);
+        let alone = scaled(|errors| &errors.departures, |errors| &errors.departures);
         let together = scaled(departed, departed);
         let (seen, noise) = match is_smooth {
             false => (together - alone, 2.0 * together * together / splits),

@@ -104,8 +104,8 @@ impl Scored<'_> {
             (Form::ExplainedVariance, _) => {
                 let blind = squared_errors(&scorer.truth, &scorer.blind());
                 let variance: f64 =
-                    scorer.normalised_weights().zip(&blind).map(|(weight, own)| weight * own).sum();
-                let value = |(own, blind)| score - (own - (1.0 - score) * blind) / variance;
+                    scorer.normalised_weights().zip(&blind).map(|(weight, error)| weight * error).sum();
+                let value = |(error, blind)| score - (error - (1.0 - score) * blind) / variance;
                 squared_errors(&scorer.truth, predictions)
                     .into_iter()
                     .zip(blind)
@@ -117,7 +117,7 @@ impl Scored<'_> {
         values
             .iter_mut()
             .zip(scorer.normalised_weights())
-            .for_each(|(own, weight)| *own = weight * (*own - mean));
+            .for_each(|(value, weight)| *value = weight * (*value - mean));
         values
     }
 
@@ -131,7 +131,7 @@ impl Scored<'_> {
             }
             (metric, _) => {
                 let scores = self.scorer.score_rows(metric, self.predictions);
-                scores.map(|own| own.unwrap_or(self.score)).collect()
+                scores.map(|score| score.unwrap_or(self.score)).collect()
             }
         }
     }
@@ -176,7 +176,7 @@ impl Scored<'_> {
         blocks.sort_unstable();
         blocks.dedup();
         blocks.into_iter().map(move |block| {
-            let kept = |&(own, weight): &(u32, f64)| if own == block { 0.0 } else { weight };
+            let kept = |&(of_row, weight): &(u32, f64)| if of_row == block { 0.0 } else { weight };
             let weights: Vec<f64> = rows.iter().map(kept).collect();
             let rest: f64 = weights.iter().sum();
             let part = match metric.score(

@@ -20,7 +20,7 @@ pub(super) struct Contender<'a> {
 impl Estimate {
     /// The interval, stretched to hold an estimate from other splits than its own, and its label.
     fn holding(self, estimate: f64) -> (Option<[f64; 2]>, Option<Caveat>) {
-        let interval = self.interval.map(|own| own.including(estimate).into());
+        let interval = self.interval.map(|interval| interval.including(estimate).into());
         (interval, interval.and(self.rough))
     }
 }
@@ -119,9 +119,9 @@ impl MetricInference<'_> {
             }
             _ => Lead::NotShown,
         };
-        let mean = |own: &Contender<'_>| match self.subject(own.name) {
+        let mean = |contender: &Contender<'_>| match self.subject(contender.name) {
             Ok(on_companion) if resampling.understates_classifiers() => on_companion.mean(),
-            _ => own.mean,
+            _ => contender.mean,
         };
         let rival = |other: &Contender<'_>| {
             let gap = sign * (mean(best) - mean(other));
@@ -132,7 +132,7 @@ impl MetricInference<'_> {
             selection_optimism(&rivals, resampling.seed().named("optimism")).unwrap_or(0.0);
         let expected = (mean(best) - sign * optimism).clamp(self.range.0, self.range.1);
         let estimate = subject.map(|subject| self.estimate(subject, -sign * optimism));
-        let (interval, rough) = estimate.map(|own| own.holding(expected)).unwrap_or_default();
+        let (interval, rough) = estimate.map(|estimate| estimate.holding(expected)).unwrap_or_default();
         let unbeaten = unbeaten.map(|pair| pair.b.clone()).collect();
         Winner { name: best.name.to_owned(), expected, optimism, interval, rough, lead, unbeaten }
     }

@@ -82,7 +82,7 @@ impl<'a> Trials<'a> {
         let width = self.train.task().class_count().unwrap_or(1);
         let largest = (MOST_VALUES / (self.train.len() * width)).max(SMALL_FAMILY);
         let families = L::families(learners);
-        let batches: Vec<&[usize]> = families.iter().flat_map(|own| own.chunks(largest)).collect();
+        let batches: Vec<&[usize]> = families.iter().flat_map(|family| family.chunks(largest)).collect();
         let score = |batch: &&[usize]| {
             self.family_means(&batch.iter().map(|&at| learners[at]).collect::<Vec<_>>())
         };
@@ -108,7 +108,7 @@ impl<'a> Trials<'a> {
 
     fn cross_predict<L: Tunable>(&self, family: &[&L]) -> Option<Vec<CrossPredictions>> {
         let folds = Folds::new(self.train.clone(), self.fold_of_row.as_ref()?).ok()?;
-        let is_whole = |own: &CrossPredictions| own.predictions.len() == self.train.len();
+        let is_whole = |answer: &CrossPredictions| answer.predictions.len() == self.train.len();
         L::cross_predict_family(family, &folds)
             .filter(|all| all.len() == family.len() && all.iter().all(is_whole))
     }
@@ -122,11 +122,11 @@ impl<'a> Trials<'a> {
     ) -> Result<Vec<Option<f64>>> {
         self.train.check_cancelled()?;
         let score = |predictions: &Predictions| scorer.score(self.metric, predictions).ok();
-        let holds = |own: &CrossPredictions| !own.declined.contains(fold);
+        let holds = |answer: &CrossPredictions| !answer.declined.contains(fold);
         if let Some(crossed) = crossed.filter(|all| all.iter().all(holds)) {
             return Ok(crossed
                 .iter()
-                .map(|own| score(&own.predictions.take(&split.test)))
+                .map(|answer| score(&answer.predictions.take(&split.test)))
                 .collect());
         }
         let (train, test) = split.views(self.train)?;
@@ -136,7 +136,7 @@ impl<'a> Trials<'a> {
         if let Some(shared) = shared.flatten().filter(|all| all.len() == family.len()) {
             return Ok(shared.iter().map(score).collect());
         }
-        let alone = |own: &&L| match own.fit(&train, seed).and_then(|model| model.predict(&rows)) {
+        let alone = |learner: &&L| match learner.fit(&train, seed).and_then(|model| model.predict(&rows)) {
             Ok(predictions) => Ok(score(&predictions)),
             Err(cause) if blames_learner(&cause) => Err(cause),
             Err(_) => Ok(None),

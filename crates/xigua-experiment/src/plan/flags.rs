@@ -48,9 +48,9 @@ impl Plan {
         self.each_data().for_each(|data| override_data(&mut data.settings, flags.clone()));
         let timed = self.each_data().all(|data| data.settings.time.is_some());
         if let Some(names) = flags.learners {
-            let learner = |name: &String| match self.learners.iter().find(|own| own.name() == name)
+            let learner = |name: &String| match self.learners.iter().find(|listed| listed.name() == name)
             {
-                Some(own) => Ok(own.clone()),
+                Some(listed) => Ok(listed.clone()),
                 None => LearnerSpec::of_kind(name),
             };
             self.learners = names.iter().map(learner).collect::<Result<_, _>>()?;
@@ -127,17 +127,17 @@ fn overridden_protocol(
 ) -> ProtocolSettings {
     use ProtocolKind::{Forward, HoldOut, KFold, OrderedHoldOut};
     let (folded, held_out) = if timed { (Forward, OrderedHoldOut) } else { (KFold, HoldOut) };
-    let own = plan.kind.unwrap_or(folded);
+    let planned = plan.kind.unwrap_or(folded);
     // Without `--protocol`, a flag that the plan's protocol has no use for asks for one that has.
     let kind = flags.kind.unwrap_or(match (flags.folds, flags.test_fraction) {
-        (Some(_), None) if !matches!(own, KFold | Forward) => folded,
-        (None, Some(_)) if !matches!(own, HoldOut | OrderedHoldOut) => held_out,
-        _ => own,
+        (Some(_), None) if !matches!(planned, KFold | Forward) => folded,
+        (None, Some(_)) if !matches!(planned, HoldOut | OrderedHoldOut) => held_out,
+        _ => planned,
     });
-    let kept = if kind == own { plan } else { ProtocolSettings::default() };
+    let kept = if kind == planned { plan } else { ProtocolSettings::default() };
     ProtocolSettings {
         // Left open, it can differ between tables with and without times.
-        kind: (plan.kind.or(flags.kind).is_some() || kind != own).then_some(kind),
+        kind: (plan.kind.or(flags.kind).is_some() || kind != planned).then_some(kind),
         folds: flags.folds.or(kept.folds),
         repeats: flags.repeats.or(kept.repeats),
         test_fraction: flags.test_fraction.or(kept.test_fraction),

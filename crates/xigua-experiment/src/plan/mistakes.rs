@@ -41,10 +41,10 @@ impl Place {
             (Value::Table(table), DeValue::Table(written)) if !fails(Table::new().into()) => {
                 let only = |key: &str, child: Value| {
                     // `kind` gives the other keys their meaning, and any setting may give `tune` its.
-                    let stays = |own: &str| own == "kind" || (key == "tune" && own != "search");
-                    let kept = table.iter().filter(|(own, _)| stays(own));
+                    let stays = |sibling: &str| sibling == "kind" || (key == "tune" && sibling != "search");
+                    let kept = table.iter().filter(|(sibling, _)| stays(sibling));
                     let mut kept: Table =
-                        kept.map(|(own, value)| (own.clone(), value.clone())).collect();
+                        kept.map(|(sibling, value)| (sibling.clone(), value.clone())).collect();
                     kept.insert(key.to_owned(), child);
                     kept.into()
                 };

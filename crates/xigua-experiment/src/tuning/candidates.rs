@@ -100,7 +100,7 @@ impl LearnerSpec {
 /// Checks every grid in `value`, and returns the most candidates that nested ones make.
 fn count_candidates(value: &Value) -> Result<usize> {
     let inner =
-        children(value).try_fold(1, |most, own| count_candidates(own).map(|n| most.max(n)))?;
+        children(value).try_fold(1, |most, child| count_candidates(child).map(|n| most.max(n)))?;
     if value.get("kind").is_none() || value.get("tune").or(value.get("search")).is_none() {
         return Ok(inner);
     }
@@ -119,13 +119,13 @@ fn count_candidates(value: &Value) -> Result<usize> {
 /// Returns whether anything in `value` is tuned.
 fn fill_search(value: &mut Value, scoring: &Scoring) -> Result<bool> {
     let inside: Vec<&mut Value> = match value {
-        Value::Table(table) => table.iter_mut().map(|(_, own)| own).collect(),
+        Value::Table(table) => table.iter_mut().map(|(_, child)| child).collect(),
         Value::Array(items) => items.iter_mut().collect(),
         _ => Vec::new(),
     };
     let inside =
-        inside.into_iter().try_fold(false, |any, own| fill_search(own, scoring).map(|it| any | it));
-    let Some(learner) = value.as_table_mut().filter(|own| own.contains_key("tune")) else {
+        inside.into_iter().try_fold(false, |any, child| fill_search(child, scoring).map(|it| any | it));
+    let Some(learner) = value.as_table_mut().filter(|table| table.contains_key("tune")) else {
         return inside;
     };
     if let Value::Table(search) = learner.entry("search").or_insert(toml::Table::new().into()) {

@@ -63,7 +63,7 @@ impl Words {
 
     /// The first row with this code.
     pub(crate) fn first_row(&self, code: usize) -> usize {
-        self.codes().position(|own| own == code).unwrap_or_default()
+        self.codes().position(|cell| cell == code).unwrap_or_default()
     }
 
     #[inline]
@@ -106,8 +106,8 @@ impl Words {
         hasher.write(cell.as_bytes());
         let hash = hasher.finish() as u32;
         let widen = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
-        let is_cell = |&(code, own): &(u32, u32)| {
-            own == hash && self.text.as_bytes()[span(&self.ends, code as usize)] == *cell.as_bytes()
+        let is_cell = |&(code, stored): &(u32, u32)| {
+            stored == hash && self.text.as_bytes()[span(&self.ends, code as usize)] == *cell.as_bytes()
         };
         if let Some(&(code, _)) = self.index.find(widen(hash), is_cell) {
             return code;

@@ -207,7 +207,7 @@ impl Sheet {
     /// # Errors
     /// If there is none.
     pub fn position(&self, name: &str) -> Result<usize> {
-        match self.names.iter().position(|own| own == name) {
+        match self.names.iter().position(|column| column == name) {
             Some(index) => Ok(index),
             None => Names::new(&self.names).column(name).ok_or_else(|| self.no_column(name)),
         }

@@ -72,8 +72,8 @@ impl Present<'_> {
 
     fn as_numbers(&self, marks: &[Decimal], unit: &str) -> Vec<Reading<Decimal>> {
         self.best(marks, |at, mark| {
-            let (value, own) = number::written(self.cells[at].1, mark)?;
-            (own == unit || (own.is_empty() && number::is_currency(unit))).then_some(value)
+            let (value, written) = number::written(self.cells[at].1, mark)?;
+            (written == unit || (written.is_empty() && number::is_currency(unit))).then_some(value)
         })
     }
 }

@@ -212,8 +212,8 @@ impl Display for ReadReport {
         for column in &self.columns {
             let identifier =
                 column.identifier.then_some("is an identifier: no feature (see `keep=`)");
-            let own = column.notes.iter().map(String::as_str).chain(identifier);
-            notes.extend(own.map(|note| format!("{} {note}.", column_name(&column.name))));
+            let remarks = column.notes.iter().map(String::as_str).chain(identifier);
+            notes.extend(remarks.map(|note| format!("{} {note}.", column_name(&column.name))));
         }
         let gap = if notes.is_empty() { "" } else { "\n" };
         f.write_str(gap)?;

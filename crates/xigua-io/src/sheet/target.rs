@@ -67,13 +67,13 @@ impl Sheet {
         let column = self.among(index, known)?;
         let levels = column.kind().levels();
         let places: Vec<_> =
-            levels.iter().map(|level| known.iter().position(|own| own == level)).collect();
+            levels.iter().map(|level| known.iter().position(|name| name == level)).collect();
         let place = |(row, &code): (usize, &u32)| match places.get(code as usize) {
             None => Ok(MISSING),
             Some(Some(place)) => Ok(*place as u32),
             Some(None) => {
                 let (cell, known) =
-                    (quoted(&levels[code as usize]), list(known.iter().map(|own| quoted(own)), 12));
+                    (quoted(&levels[code as usize]), list(known.iter().map(|name| quoted(name)), 12));
                 let problem = format!("has {cell}, which is not among the {what}: {known}");
                 Err(self.refuse(index, Error::settings, &problem).at(self.line(row)))
             }
@@ -153,7 +153,7 @@ impl Sheet {
         let is_doubtful = |level: &String| matches!(level.as_str(), "NA" | "na" | "NAN");
         match levels.iter().position(is_doubtful) {
             Some(code) if self.columns[index].declared != Declared::Categories => {
-                let row = codes(&typed.column).iter().position(|&own| own as usize == code);
+                let row = codes(&typed.column).iter().position(|&cell| cell as usize == code);
                 let (cell, name) = (&levels[code], quoted(typed.column.name()));
                 let problem = format!(
                     "has \"{cell}\", which may be a class or no value: give `missing={cell}` to \

@@ -28,8 +28,8 @@ pub(crate) struct Axis {
 impl Axis {
     /// An axis with a little room around all `values`.
     pub(crate) fn around(title: &str, values: impl IntoIterator<Item = f64>) -> Self {
-        let values = values.into_iter().filter(|own| !own.is_nan());
-        let widen = |[low, high]: [f64; 2], own: f64| [low.min(own), high.max(own)];
+        let values = values.into_iter().filter(|value| !value.is_nan());
+        let widen = |[low, high]: [f64; 2], value: f64| [low.min(value), high.max(value)];
         let [low, high] = values.fold([f64::MAX, f64::MIN], widen);
         let [low, high] = if low > high { [0.0, 1.0] } else { [low, high] };
         let [low, high] = [low, high].map(|end| end.clamp(-1e300, 1e300));
@@ -49,7 +49,7 @@ impl Axis {
 
     /// An axis whose ticks are at 0, 1, 2 and so on, with these labels where they fit.
     pub(crate) fn steps(title: &str, labels: &[String]) -> Self {
-        let label = |own: &String| lettering::fitted(own, 70.0, SIZE);
+        let label = |text: &String| lettering::fitted(text, 70.0, SIZE);
         let ticks: Vec<_> = (0..).map(f64::from).zip(labels.iter().map(label)).collect();
         let stride = (room(&ticks) / STEP_ROOM).ceil().max(1.0) as usize;
         let ends = [-0.6, labels.len() as f64 - 0.4];
@@ -70,7 +70,7 @@ impl Axis {
     pub(super) fn space_out(&mut self, length: f64) {
         let [(first, _), (second, _), ..] = self.ticks[..] else { return };
         if length * (second - first) / (self.ends[1] - self.ends[0]) < self.widest() + 4.0 {
-            let start = self.ticks.iter().position(|(own, _)| *own == 0.0).unwrap_or(0) % 2;
+            let start = self.ticks.iter().position(|(at, _)| *at == 0.0).unwrap_or(0) % 2;
             self.ticks = self.ticks.drain(start..).step_by(2).collect();
         }
     }
@@ -82,7 +82,7 @@ impl Axis {
 
     /// The width of the widest label.
     pub(super) fn widest(&self) -> f64 {
-        self.ticks.iter().map(|(_, own)| lettering::width(own, self.size)).fold(0.0, f64::max)
+        self.ticks.iter().map(|(_, text)| lettering::width(text, self.size)).fold(0.0, f64::max)
     }
 }
 
@@ -97,8 +97,8 @@ fn ticks([low, high]: [f64; 2], most: usize) -> Vec<(f64, String)> {
     let power = (high - low).log10().floor() as i32 - 2;
     let unit = 10f64.powi(power);
     let whole = RangedCoordf64::from(low / unit..high / unit).key_points(most);
-    let whole: Vec<i64> = whole.iter().map(|own| own.round() as i64).collect();
-    let spare = (0..12).take_while(|&zeros| whole.iter().all(|own| own % 10i64.pow(zeros) == 0));
+    let whole: Vec<i64> = whole.iter().map(|tick| tick.round() as i64).collect();
+    let spare = (0..12).take_while(|&zeros| whole.iter().all(|tick| tick % 10i64.pow(zeros) == 0));
     let last_digit = power + spare.last().unwrap_or(0) as i32;
     let is_short = (1e-3..1e6).contains(&low.abs().max(high.abs()));
     let label = |whole: i64| match whole as f64 * unit {
@@ -113,7 +113,7 @@ fn ticks([low, high]: [f64; 2], most: usize) -> Vec<(f64, String)> {
             format!("{value:.*e}", digits - 1)
         }
     };
-    whole.into_iter().map(|own| (own as f64 * unit, label(own))).collect()
+    whole.into_iter().map(|tick| (tick as f64 * unit, label(tick))).collect()
 }
 
 impl Ranged for Axis {
@@ -138,7 +138,7 @@ impl Ranged for Axis {
 
 impl ValueFormatter<f64> for Axis {
     fn format_ext(&self, value: &f64) -> String {
-        let tick = self.ticks.iter().find(|(own, _)| own == value);
+        let tick = self.ticks.iter().find(|(at, _)| at == value);
         tick.map(|(_, label)| label.clone()).unwrap_or_default()
     }
 }
@@ -162,12 +162,12 @@ mod tests {
     fn any_values_give_distinct_labels_inside_the_ends() {
         let sizes =
             [0.0, 5e-324, 1e-285, 1e-17, 0.3, 1.0 + 1e-15, 1.0, 1.7e9, 1.7e9 + 9.0, f64::MAX];
-        let all = || sizes.into_iter().flat_map(|own| [own, -own]).chain([f64::NAN, f64::INFINITY]);
+        let all = || sizes.into_iter().flat_map(|size| [size, -size]).chain([f64::NAN, f64::INFINITY]);
         for values in all().flat_map(|a| all().map(move |b| [a, b])) {
             let Axis { ends: [low, high], ticks, .. } = Axis::around("", values);
             assert!(low < high && (high - low).is_finite() && ticks.len() <= 7, "{values:?}");
             assert!(ticks.array_windows().all(|[a, b]| a.1 != b.1), "{values:?}: {ticks:?}");
-            assert!(ticks.iter().all(|(own, _)| (low..=high).contains(own)), "{values:?}");
+            assert!(ticks.iter().all(|(at, _)| (low..=high).contains(at)), "{values:?}");
         }
     }
 }

@@ -97,8 +97,8 @@ impl Plot {
 
         let place = |&[across, up]: &Point| chart.backend_coord(&(across, up));
         let (texts, shapes): (Vec<_>, Vec<_>) =
-            self.marks.iter().partition(|own| matches!(own, Mark::Text(..)));
-        shapes.into_iter().chain(texts).try_for_each(|own| mark(&page, own, &place))?;
+            self.marks.iter().partition(|each| matches!(each, Mark::Text(..)));
+        shapes.into_iter().chain(texts).try_for_each(|each| mark(&page, each, &place))?;
         for ((name, pen), [across, down]) in self.legend.iter().zip(self.legend_places()) {
             dot(&page, (fine(across), fine(down)), *pen)?;
             write(&page, (fine(across + 8.0), fine(down)), name, Lettering::Label)?;
@@ -123,9 +123,9 @@ fn mark<DB: DrawingBackend>(
             fine(5.0),
             stroke(GREY, 1.0),
         )),
-        Mark::Dots(points, pen) => points.iter().try_for_each(|own| dot(page, place(own), *pen)),
-        Mark::Cloud(points, colour) => points.iter().try_for_each(|own| {
-            page.draw(&Circle::new(place(own), fine(2.0), colour.mix(0.45).filled()))
+        Mark::Dots(points, pen) => points.iter().try_for_each(|point| dot(page, place(point), *pen)),
+        Mark::Cloud(points, colour) => points.iter().try_for_each(|point| {
+            page.draw(&Circle::new(place(point), fine(2.0), colour.mix(0.45).filled()))
         }),
         Mark::Area(corners, colour) => {
             page.draw(&Rectangle::new(corners.each_ref().map(place), colour.filled()))

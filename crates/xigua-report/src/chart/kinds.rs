@@ -17,7 +17,7 @@ impl Plot {
         let ends = [names.len() as f64 - 0.4, top];
         let room = if beside { NAME_ROOM } else { WIDTH - 10.0 - across.widest().max(12.0) };
         let names =
-            (0..).map(f64::from).zip(names.iter().map(|own| lettering::fitted(own, room, SIZE)));
+            (0..).map(f64::from).zip(names.iter().map(|name| lettering::fitted(name, room, SIZE)));
         let (ticks, above): (Vec<_>, Vec<_>) = names.partition(|_| beside);
         let start = across.at(0.015);
         let label = |(row, name): (f64, _)| Mark::Text([start, row - 0.36], name, Lettering::Label);
@@ -91,7 +91,7 @@ impl Plot {
     ) -> Self {
         let count = names.len();
         let size = (0.85 * 220.0 / count as f64).clamp(6.0, SIZE);
-        let names = names.iter().map(|own| lettering::fitted(own, 9.5 * size, size));
+        let names = names.iter().map(|name| lettering::fitted(name, 9.5 * size, size));
         let ticks: Vec<_> = (0..).map(f64::from).zip(names).collect();
         let axis =
             |title, ends| Axis { size, ruled: false, ..Axis::marked(title, ends, ticks.clone()) };

@@ -99,7 +99,7 @@ impl Plot {
 
     /// Names the series of this pen above the chart, once.
     pub(crate) fn explain(&mut self, name: &str, pen: Pen) {
-        if self.legend.iter().all(|(_, own)| *own != pen) {
+        if self.legend.iter().all(|(_, listed)| *listed != pen) {
             self.legend.push((lettering::fitted(name, WIDTH - 30.0, lettering::SIZE), pen));
         }
     }

@@ -24,10 +24,10 @@ impl Document {
             writeln!(f, "\\end{{description}}")?;
             self.cautions
                 .iter()
-                .try_for_each(|own| writeln!(f, "\n\\textbf{{{}}}", escaped(own)))?;
+                .try_for_each(|text| writeln!(f, "\n\\textbf{{{}}}", escaped(text)))?;
             for section in &self.sections {
                 writeln!(f, "\n\\section{{{}}}", escaped(&section.title))?;
-                section.blocks.iter().try_for_each(|own| block(f, own))?;
+                section.blocks.iter().try_for_each(|part| block(f, part))?;
             }
             writeln!(f, "\n\\end{{document}}")
         });
@@ -46,7 +46,7 @@ fn block(f: &mut fmt::Formatter<'_>, block: &Block) -> fmt::Result {
         Block::References(works) => (1..).zip(works).try_for_each(|(number, work)| {
             writeln!(f, "\n{{\\small\\hangindent=2em [{number}] {}\\par}}", escaped(work))
         }),
-        Block::Table(own) => table(f, own),
+        Block::Table(cells) => table(f, cells),
         Block::Figures(figures) => figures.chunks(2).try_for_each(|pair| {
             let pair: Vec<String> = pair.iter().map(figure).collect();
             writeln!(f, "\n\\medskip{}\\medskip", pair.join("\\hfill\n"))
@@ -74,7 +74,7 @@ fn table(f: &mut fmt::Formatter<'_>, table: &Table) -> fmt::Result {
     // The widest column gives way, so that numbers stay whole.
     while widths.iter().sum::<f64>() > LINE {
         let narrower = widths.iter().copied().fold(0.0, f64::max) * 0.95;
-        widths.iter_mut().for_each(|own| *own = own.min(narrower));
+        widths.iter_mut().for_each(|width| *width = width.min(narrower));
     }
     let total: f64 = widths.iter().sum();
     let mut layout = String::new();
@@ -83,14 +83,14 @@ fn table(f: &mut fmt::Formatter<'_>, table: &Table) -> fmt::Result {
         layout += &format!("{side}{{{:.3}}}", 0.99 * width / total);
     }
     let line = |cells: Vec<String>| cells.join(" & ") + " \\\\";
-    let headings = line(table.columns.iter().map(|own| escaped(&own.heading)).collect());
+    let headings = line(table.columns.iter().map(|column| escaped(&column.heading)).collect());
     let (count, caption) = (table.columns.len(), escaped(&table.caption));
     writeln!(f, "\n{{\\small\\begin{{longtable}}{{{layout}}}")?;
     let legend = format!("\\legend{{Table {}}}{{{caption}}}", table.number);
     writeln!(f, "\\multicolumn{{{count}}}{{L{{0.98}}}}{{{legend}}} \\\\")?;
     let head = format!("\\toprule\n{headings}\n\\midrule");
     writeln!(f, "{head}\\endfirsthead\n{head}\\endhead")?;
-    let mut rows = table.rows.iter().map(|row| line(row.iter().map(|own| escaped(own)).collect()));
+    let mut rows = table.rows.iter().map(|row| line(row.iter().map(|cell| escaped(cell)).collect()));
     rows.try_for_each(|row| writeln!(f, "{row}"))?;
     writeln!(f, "\\bottomrule\n\\end{{longtable}}}}")
 }

@@ -14,10 +14,10 @@ impl Document {
                 let (headline, detail) = (escaped(&answer.headline), escaped(&answer.detail));
                 writeln!(f, "- {} **{headline}** \u{2014} {detail}", answer.question)?;
             }
-            self.cautions.iter().try_for_each(|own| writeln!(f, "\n> {}", escaped(own)))?;
+            self.cautions.iter().try_for_each(|text| writeln!(f, "\n> {}", escaped(text)))?;
             for section in &self.sections {
                 writeln!(f, "\n## {}", escaped(&section.title))?;
-                section.blocks.iter().try_for_each(|own| block(f, own, &folder))?;
+                section.blocks.iter().try_for_each(|part| block(f, part, &folder))?;
             }
             Ok(())
         });
@@ -34,9 +34,9 @@ fn block(f: &mut fmt::Formatter<'_>, block: &Block, folder: &str) -> fmt::Result
         }
         Block::References(works) => {
             writeln!(f)?;
-            (1..).zip(works).try_for_each(|(number, own)| writeln!(f, "{number}. {}", escaped(own)))
+            (1..).zip(works).try_for_each(|(number, work)| writeln!(f, "{number}. {}", escaped(work)))
         }
-        Block::Table(own) => table(f, own),
+        Block::Table(cells) => table(f, cells),
         Block::Figures(figures) => figures.iter().try_for_each(|figure| {
             let (number, file) = (figure.number, figure.file_name());
             writeln!(f, "\n![Figure {number}]({folder}{file})")?;
@@ -47,9 +47,9 @@ fn block(f: &mut fmt::Formatter<'_>, block: &Block, folder: &str) -> fmt::Result
 
 fn table(f: &mut fmt::Formatter<'_>, table: &Table) -> fmt::Result {
     writeln!(f, "\n**Table {}.** {}\n", table.number, escaped(&table.caption))?;
-    let headings: Vec<_> = table.columns.iter().map(|own| escaped(&own.heading)).collect();
+    let headings: Vec<_> = table.columns.iter().map(|column| escaped(&column.heading)).collect();
     let rules =
-        table.columns.iter().map(|own| if own.holds_numbers { "--:" } else { ":--" }.into());
+        table.columns.iter().map(|column| if column.holds_numbers { "--:" } else { ":--" }.into());
     let rows = table.rows.iter().map(|row| row.iter().map(|cell| escaped(cell)).collect());
     let mut lines = [headings, rules.collect()].into_iter().chain(rows);
     lines.try_for_each(|cells: Vec<String>| writeln!(f, "| {} |", cells.join(" | ")))

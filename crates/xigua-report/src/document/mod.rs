@@ -113,14 +113,14 @@ impl Writer<'_> {
     }
 
     pub(crate) fn list(&mut self, items: impl IntoIterator<Item = impl AsRef<str>>) {
-        let items: Vec<String> = items.into_iter().map(|own| printable(own.as_ref())).collect();
+        let items: Vec<String> = items.into_iter().map(|item| printable(item.as_ref())).collect();
         if !items.is_empty() {
             self.blocks.push(Block::List(items));
         }
     }
 
     pub(crate) fn references(&mut self, works: &[&str]) {
-        self.blocks.push(Block::References(works.iter().map(|&own| own.to_owned()).collect()));
+        self.blocks.push(Block::References(works.iter().map(|&work| work.to_owned()).collect()));
     }
 
     /// Adds a table, unless it has no rows.

@@ -25,7 +25,7 @@ impl Case<'_> {
         document.answer("Is its lead real?", headline, &detail);
 
         findings.notes.iter().for_each(|note| document.caution(&wording::note(note)));
-        let failed = findings.learners.iter().filter(|own| own.failure.is_some()).count();
+        let failed = findings.learners.iter().filter(|learner| learner.failure.is_some()).count();
         if failed > 0 {
             let failed = count(failed, "learner");
             document.caution(&format!("Left out of the ranking for failed fits: {failed}."));
@@ -61,7 +61,7 @@ impl Case<'_> {
                 .push(format!("It scored {mean}, but owes some of that to being the luckiest."));
         }
         sentences
-            .extend(wording::test_scores(self.findings).map(|own| format!("Test file: {own}")));
+            .extend(wording::test_scores(self.findings).map(|scores| format!("Test file: {scores}")));
         sentences.join(" ")
     }
 }

@@ -19,8 +19,8 @@ const ABREAST: usize = 6;
 pub(crate) fn of_tables(standings: &BenchmarkRanking) -> Document {
     let BenchmarkRanking { ranking, reason, unranked, tables, .. } = standings;
     let mut learners: Vec<&str> =
-        ranking.iter().flat_map(|own| &own.order).map(|own| &**own).collect();
-    for name in tables.iter().flat_map(|own| own.scores.keys()) {
+        ranking.iter().flat_map(|ranking| &ranking.order).map(|name| &**name).collect();
+    for name in tables.iter().flat_map(|table| table.scores.keys()) {
         if !learners.contains(&&**name) {
             learners.push(name);
         }
@@ -40,14 +40,14 @@ pub(crate) fn of_tables(standings: &BenchmarkRanking) -> Document {
         document.section("Ranking", |out| ranks(out, ranking));
     }
     document
-        .section("Scores", |out| learners.chunks(ABREAST).for_each(|own| scores(out, own, tables)));
+        .section("Scores", |out| learners.chunks(ABREAST).for_each(|some| scores(out, some, tables)));
     document.section("Methods", |out| methods(out, standings));
     document
 }
 
 fn answers(document: &mut Document, ranking: &Ranking, tables: &[TableResult]) {
     let Some((leader, rank)) =
-        ranking.order.first().and_then(|own| ranking.ranks.get_key_value(own))
+        ranking.order.first().and_then(|name| ranking.ranks.get_key_value(name))
     else {
         return;
     };
@@ -67,7 +67,7 @@ fn answers(document: &mut Document, ranking: &Ranking, tables: &[TableResult]) {
     document.answer(
         "How good is it?",
         &wins,
-        "Each table's own report says what to expect on its new data.",
+        "Each table's name report says what to expect on its new data.",
     );
 
     let rivals = ranking.pairs.iter().filter(|pair| pair.a == *leader && !pair.differs);
@@ -91,16 +91,16 @@ fn ranks(out: &mut Writer<'_>, ranking: &Ranking) {
 
     let rank = |name: &String| ranking.ranks.get(name).copied();
     let (names, ranks): (Vec<&str>, Vec<f64>) =
-        ranking.order.iter().filter_map(|own| Some((&**own, rank(own)?))).unzip();
+        ranking.order.iter().filter_map(|name| Some((&**name, rank(name)?))).unzip();
     let half = ranking.critical_difference / 2.0;
-    let ends = ranks.iter().flat_map(|own| [own - half, own + half]);
+    let ends = ranks.iter().flat_map(|rank| [rank - half, rank + half]);
     let mut plot = Plot::rows(Axis::around("mean rank (lower is better)", ends), &names);
     plot.guide_at(ranks.first().unwrap_or(&1.0) + half);
-    for (row, &own) in ranks.iter().enumerate() {
+    for (row, &rank) in ranks.iter().enumerate() {
         plot.estimate(
             row,
-            own,
-            Some([own - half, own + half]),
+            rank,
+            Some([rank - half, rank + half]),
             if row == 0 { Pen::MAIN } else { Pen::QUIET },
         );
     }
@@ -118,14 +118,14 @@ fn ranks(out: &mut Writer<'_>, ranking: &Ranking) {
     out.figure("critical-difference", &caption, plot);
     out.table("Mean ranks, and each learner against the leader.", terminal::ranks(ranking));
     let cliques = ranking.cliques.iter().filter(|_| ranking.friedman.significant);
-    out.list(cliques.map(|own| format!("Not shown to differ: {}.", listed(own))));
+    out.list(cliques.map(|names| format!("Not shown to differ: {}.", listed(names))));
 }
 
 fn scores(out: &mut Writer<'_>, learners: &[&str], tables: &[TableResult]) {
     let mut grid = Grid::new(["table", "metric"].iter().chain(learners));
     for TableResult { name, metric, scores, .. } in tables {
         let score = |learner: &&str| match scores.get(*learner) {
-            Some(&Some(own)) => wording::score(*metric, own),
+            Some(&Some(mean)) => wording::score(*metric, mean),
             _ => "-".to_owned(),
         };
         grid.push([name.clone(), metric.label()].into_iter().chain(learners.iter().map(score)));
@@ -154,7 +154,7 @@ fn methods(out: &mut Writer<'_>, standings: &BenchmarkRanking) {
     standings
         .tables
         .iter()
-        .for_each(|own| grid.push([&own.name, &format!("{}/report.html", own.folder)]));
+        .for_each(|table| grid.push([&table.name, &format!("{}/report.html", table.folder)]));
     out.table("Each table's own report gives its protocol, seed and data fingerprint.", grid);
     out.references(&cited.0);
 }

@@ -31,37 +31,37 @@ impl Case<'_> {
         let chart = |across: &str, up: Axis, guides: &[[Point; 2]], of: fn(&Curves) -> &[Point]| {
             let mut plot = Plot::new(Axis::unit(across), up);
             guides.iter().for_each(|&ends| plot.mark(Mark::Guide(ends)));
-            plot.curves(&curves.iter().map(|own| (&*own.learner, of(own))).collect::<Vec<_>>());
+            plot.curves(&curves.iter().map(|each| (&*each.learner, of(each))).collect::<Vec<_>>());
             plot
         };
         let diagonal = [[0.0, 0.0], [1.0, 1.0]];
         let roc =
-            chart("false positive rate", Axis::unit("true positive rate"), &[diagonal], |own| {
-                &own.roc
+            chart("false positive rate", Axis::unit("true positive rate"), &[diagonal], |each| {
+                &each.roc
             });
         let caption = format!(
             "ROC curves; the dashed line is guessing. {}",
-            enclosed(enclosures, |own| own.roc)
+            enclosed(enclosures, |each| each.roc)
         );
         out.figure("roc", &caption, roc);
 
         let guessing = [[0.0, *prevalence], [1.0, *prevalence]];
         let precision =
-            chart("recall", Axis::unit("precision"), &[guessing], |own| &own.precision_recall);
+            chart("recall", Axis::unit("precision"), &[guessing], |each| &each.precision_recall);
         let caption = format!(
             "Precision against recall; the dashed line is guessing. {}",
-            enclosed(enclosures, |own| own.precision_recall)
+            enclosed(enclosures, |each| each.precision_recall)
         );
         out.figure("precision-recall", &caption, precision);
 
-        let costs = curves.iter().flat_map(|own| &own.cost).map(|[_, cost]| *cost);
+        let costs = curves.iter().flat_map(|each| &each.cost).map(|[_, cost]| *cost);
         let up = Axis::around("normalised expected cost", costs.chain([0.0, 0.01]));
         let caption = "Cost curves, each at its best threshold; lower is better. The right suits \
                        positives that are common or costly to miss, and the left costly false alarms.";
         out.figure(
             "cost",
             caption,
-            chart("probability cost of a positive", up, &[], |own| &own.cost),
+            chart("probability cost of a positive", up, &[], |each| &each.cost),
         );
     }
 
@@ -86,10 +86,10 @@ impl Case<'_> {
         shown.truncate(CLASSES);
         shown.sort_unstable();
         let cell = |row: usize, column: usize| {
-            let own = rows[shown[row]][shown[column]];
+            let cell = rows[shown[row]][shown[column]];
             (
-                if own > 0.0 { 0.04 + 0.96 * (own / totals[shown[row]]).sqrt() } else { 0.0 },
-                amount(own),
+                if cell > 0.0 { 0.04 + 0.96 * (cell / totals[shown[row]]).sqrt() } else { 0.0 },
+                amount(cell),
             )
         };
         let labels: Vec<&str> = shown.iter().map(|&class| &*names[class]).collect();
@@ -112,14 +112,14 @@ impl Case<'_> {
         let mut plot = Plot::new(Axis::unit("predicted probability"), Axis::unit("observed share"));
         plot.mark(Mark::Guide([[0.0, 0.0], [1.0, 1.0]]));
         let penned = || learners.iter().zip(Pen::SERIES);
-        penned().for_each(|(own, pen)| plot.explain(&own.learner, pen));
-        for (own, pen) in penned().rev() {
-            let points = own.curve.bins.iter().map(|bin| [bin.predicted, bin.observed]);
-            plot.series(&own.learner, points.collect(), pen);
+        penned().for_each(|(learner, pen)| plot.explain(&learner.learner, pen));
+        for (learner, pen) in penned().rev() {
+            let points = learner.curve.bins.iter().map(|bin| [bin.predicted, bin.observed]);
+            plot.series(&learner.learner, points.collect(), pen);
         }
         let errors: Vec<String> = learners
             .iter()
-            .map(|own| format!("{:.3} for {}", own.curve.calibration_error(), own.learner))
+            .map(|learner| format!("{:.3} for {}", learner.curve.calibration_error(), learner.learner))
             .collect();
         let about = match &self.findings.data.positive {
             Some(positive) => format!("\"{positive}\""),
@@ -151,8 +151,8 @@ fn mistakes(rows: &[Vec<f64>], totals: &[f64], names: &[String]) -> Grid {
     made.sort_by(|&(a, b), &(c, d)| rows[c][d].total_cmp(&rows[a][b]));
     let mut grid = Grid::new(["true", "predicted", "times", "of the class"]);
     for &(truth, guess) in made.iter().take(MISTAKES) {
-        let own = rows[truth][guess];
-        grid.push([&names[truth], &names[guess], &amount(own), &percent(own / totals[truth])]);
+        let times = rows[truth][guess];
+        grid.push([&names[truth], &names[guess], &amount(times), &percent(times / totals[truth])]);
     }
     grid
 }
@@ -167,8 +167,8 @@ fn enclosed(pairs: &[Enclosures], of: fn(&Enclosures) -> Enclosure) -> String {
             Enclosure::Coincides => (a, "coincides with", b),
             Enclosure::Crosses => continue,
         };
-        match facts.iter_mut().find(|own| (own.0, own.1) == (outer, verb)) {
-            Some(own) => own.2.push(inner),
+        match facts.iter_mut().find(|fact| (fact.0, fact.1) == (outer, verb)) {
+            Some(fact) => fact.2.push(inner),
             None => facts.push((outer, verb, vec![inner])),
         }
     }

@@ -13,16 +13,16 @@ use crate::wording;
 impl<'a> Case<'a> {
     /// One part of each learner's diagnosis, the best learner first.
     pub(super) fn diagnosed<T>(&self, part: fn(&Diagnosis) -> &Option<T>) -> Vec<(&'a str, &'a T)> {
-        let own = |name: &String| self.evidence.diagnoses.iter().find(|own| own.learner == *name);
-        let all = self.evidence.learners.iter().filter_map(|learner| own(&learner.info.name));
-        all.filter_map(|own| Some((&*own.learner, part(own).as_ref()?))).collect()
+        let of = |name: &String| self.evidence.diagnoses.iter().find(|made| made.learner == *name);
+        let all = self.evidence.learners.iter().filter_map(|learner| of(&learner.info.name));
+        all.filter_map(|made| Some((&*made.learner, part(made).as_ref()?))).collect()
     }
 
     pub(super) fn learning_curves(&self, out: &mut Writer<'_>) {
-        for (learner, curve) in self.diagnosed(|own| &own.learning_curve) {
-            let points: Vec<_> = curve.points.iter().map(|own| (own.rows as f64, own)).collect();
-            let across = Axis::around("training rows", points.iter().map(|own| own.0).chain([0.0]));
-            let trend = curve.trend.map(|own| self.trend(own)).unwrap_or_default();
+        for (learner, curve) in self.diagnosed(|made| &made.learning_curve) {
+            let points: Vec<_> = curve.points.iter().map(|point| (point.rows as f64, point)).collect();
+            let across = Axis::around("training rows", points.iter().map(|(rows, _)| *rows).chain([0.0]));
+            let trend = curve.trend.map(|trend| self.trend(trend)).unwrap_or_default();
             self.curve(
                 out,
                 "learning-curve",
@@ -47,10 +47,10 @@ impl<'a> Case<'a> {
     }
 
     pub(super) fn validation_curves(&self, out: &mut Writer<'_>) {
-        for (learner, curve) in self.diagnosed(|own| &own.validation_curve) {
+        for (learner, curve) in self.diagnosed(|made| &made.validation_curve) {
             let labels: Vec<String> = curve.points.iter().map(|(label, _)| label.clone()).collect();
             let points: Vec<_> =
-                (0..).map(f64::from).zip(curve.points.iter().map(|own| &own.1)).collect();
+                (0..).map(f64::from).zip(curve.points.iter().map(|point| &point.1)).collect();
             let mut caption = format!("How {} moves the scores of {learner}.", curve.setting);
             if let Some(best) = curve.best.and_then(|at| labels.get(at)) {
                 caption += &format!(
@@ -79,9 +79,9 @@ impl<'a> Case<'a> {
         let series = |of: fn(&CurvePoint) -> Option<f64>| -> Vec<Point> {
             points.iter().filter_map(|&(at, point)| Some([at, of(point)?])).collect()
         };
-        let (test, training) = (series(|own| own.test.clone().ok()), series(|own| own.training));
+        let (test, training) = (series(|point| point.test.clone().ok()), series(|point| point.training));
         let mut caption = caption.to_owned();
-        if let Some(reason) = points.iter().find_map(|(_, own)| own.test.as_ref().err()) {
+        if let Some(reason) = points.iter().find_map(|(_, point)| point.test.as_ref().err()) {
             let lacking = grouped(points.len() - test.len());
             caption +=
                 &format!(" Points without a score: {lacking} of {} ({reason}).", points.len());
@@ -89,7 +89,7 @@ impl<'a> Case<'a> {
         if test.is_empty() {
             return out.text(&caption);
         }
-        let up = Axis::around(&self.axis_title(), test.iter().chain(&training).map(|own| own[1]));
+        let up = Axis::around(&self.axis_title(), test.iter().chain(&training).map(|point| point[1]));
         let mut plot = Plot::new(across, up).low();
         plot.explain("test", Pen::MAIN);
         plot.series("training", training, Pen::SECOND);
@@ -98,11 +98,11 @@ impl<'a> Case<'a> {
     }
 
     pub(super) fn bias_variance(&self, out: &mut Writer<'_>) {
-        let learners = self.diagnosed(|own| &own.bias_variance);
+        let learners = self.diagnosed(|made| &made.bias_variance);
         let Some(&(_, &BiasVariance { metric, samples, .. })) = learners.first() else { return };
-        let names: Vec<&str> = learners.iter().map(|own| own.0).collect();
+        let names: Vec<&str> = learners.iter().map(|(name, _)| *name).collect();
         let error = if metric == Metric::Brier { "Brier score" } else { "MSE" };
-        let totals = learners.iter().map(|(_, own)| own.bias + own.variance).chain([0.0]);
+        let totals = learners.iter().map(|(_, parts)| parts.bias + parts.variance).chain([0.0]);
         let mut plot = Plot::rows(Axis::around(error, totals), &names);
         let parts = ["squared bias and noise", "variance"];
         plot.explain(parts[0], Pen::MAIN);
@@ -129,7 +129,7 @@ impl<'a> Case<'a> {
     }
 
     pub(super) fn importance(&self, out: &mut Writer<'_>) {
-        let learners = self.diagnosed(|own| &own.importance);
+        let learners = self.diagnosed(|made| &made.importance);
         if !learners.is_empty() {
             out.text(
                 "How much worse test rows are predicted once a feature is shuffled among them: the \
@@ -139,8 +139,8 @@ impl<'a> Case<'a> {
         }
         for (learner, all) in learners {
             let shown = &all[..all.len().min(FEATURES)];
-            let names: Vec<&str> = shown.iter().map(|own| &*own.feature).collect();
-            let values = shown.iter().flat_map(|own| own.range).chain([0.0]);
+            let names: Vec<&str> = shown.iter().map(|entry| &*entry.feature).collect();
+            let values = shown.iter().flat_map(|entry| entry.range).chain([0.0]);
             let mut plot =
                 Plot::rows(Axis::around(&format!("loss of {}", self.name), values), &names);
             plot.guide_at(0.0);

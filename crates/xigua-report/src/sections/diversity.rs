@@ -17,7 +17,7 @@ impl Case<'_> {
         else {
             return;
         };
-        let defined = correlations.iter().filter_map(|&(pair, own)| Some((pair, own?)));
+        let defined = correlations.iter().filter_map(|&(pair, r)| Some((pair, r?)));
         let Some(([a, b], least)) = defined.clone().min_by(|a, b| a.1.total_cmp(&b.1)) else {
             return;
         };
@@ -32,7 +32,7 @@ impl Case<'_> {
             .clone()
             .find(|(pair, _)| *pair == [row.min(column), row.max(column)])
         {
-            Some((_, own)) => (own.abs(), format!("{own:.2}").replace("0.", ".")),
+            Some((_, r)) => (r.abs(), format!("{r:.2}").replace("0.", ".")),
             None => (0.0, if row == column { "" } else { "-" }.to_owned()),
         };
         let names: Vec<&str> = learners.iter().map(String::as_str).collect();
@@ -44,7 +44,7 @@ impl Case<'_> {
         out.figure("error-correlation", &caption, Plot::heat_map(["", ""], &names, cell));
 
         if kappa_error.len() > 1 {
-            let mut plot = kappa_error_plot(kappa_error.iter().map(|own| own.1));
+            let mut plot = kappa_error_plot(kappa_error.iter().map(|pair| pair.1));
             let leaders = format!("pairs with {}", learners[0]);
             for &([first, _], point) in kappa_error {
                 let (name, pen) = if first == 0 {
@@ -61,7 +61,7 @@ impl Case<'_> {
 
     pub(super) fn members(&self, out: &mut Writer<'_>) {
         let mut grid = Grid::new(["ensemble", "members' MSE", "ambiguity", "MSE of their mean"]);
-        for (learner, members) in self.diagnosed(|own| &own.members) {
+        for (learner, members) in self.diagnosed(|made| &made.members) {
             match members {
                 Members::KappaError(points) if points.is_empty() => {}
                 Members::KappaError(points) => {
@@ -75,7 +75,7 @@ impl Case<'_> {
                 }
                 &Members::Ambiguity([error, ambiguity]) => {
                     let cells =
-                        [error, ambiguity, error - ambiguity].map(|own| score(Metric::Mse, own));
+                        [error, ambiguity, error - ambiguity].map(|value| score(Metric::Mse, value));
                     grid.push([learner.to_owned()].into_iter().chain(cells));
                 }
             }
@@ -85,8 +85,8 @@ impl Case<'_> {
 }
 
 fn kappa_error_plot(points: impl Iterator<Item = Point> + Clone) -> Plot {
-    let across = Axis::around("kappa (agreement)", points.clone().map(|own| own[0]));
-    Plot::new(across, Axis::around("mean error rate", points.map(|own| own[1])))
+    let across = Axis::around("kappa (agreement)", points.clone().map(|point| point[0]));
+    Plot::new(across, Axis::around("mean error rate", points.map(|point| point[1])))
 }
 
 fn kappa_error_caption(of: &str) -> String {

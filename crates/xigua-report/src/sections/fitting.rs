@@ -15,14 +15,14 @@ const CHOICES: usize = 8;
 
 impl Case<'_> {
     pub(super) fn fitting(&self, out: &mut Writer<'_>) {
-        let scored = self.ranked().filter(|(own, ..)| own.fitting.is_some());
+        let scored = self.ranked().filter(|(learner, ..)| learner.fitting.is_some());
         let learners: Vec<_> =
-            scored.filter_map(|(own, score, test)| Some((own, score.training?, test))).collect();
+            scored.filter_map(|(learner, score, test)| Some((learner, score.training?, test))).collect();
         if learners.is_empty() {
             return;
         }
-        let sound = learners.iter().filter(|(own, ..)| own.fitting == Some(Fitting::Neither));
-        let sound: Vec<&str> = sound.map(|(own, ..)| &*own.info.name).collect();
+        let sound = learners.iter().filter(|(learner, ..)| learner.fitting == Some(Fitting::Neither));
+        let sound: Vec<&str> = sound.map(|(learner, ..)| &*learner.info.name).collect();
         let sound =
             (!sound.is_empty()).then(|| format!("Not shown to do either: {}.", listed(&sound)));
         out.text(
@@ -30,11 +30,11 @@ impl Case<'_> {
              underfits if even on its training rows it does worse than the leader does on new ones.",
         );
         let advice =
-            learners.iter().filter_map(|&(own, training, test)| self.advice(own, training, test));
+            learners.iter().filter_map(|&(learner, training, test)| self.advice(learner, training, test));
         out.list(advice.chain(sound));
 
         let learners = &learners[..learners.len().min(CHARTED)];
-        let names: Vec<&str> = learners.iter().map(|(own, ..)| &*own.info.name).collect();
+        let names: Vec<&str> = learners.iter().map(|(learner, ..)| &*learner.info.name).collect();
         let values = learners.iter().flat_map(|&(_, training, test)| [training, test]);
         let mut plot = Plot::rows(Axis::around(&self.axis_title(), values), &names);
         plot.explain("test", Pen::MAIN);
@@ -51,10 +51,10 @@ impl Case<'_> {
 
     fn advice(&self, learner: &Profile, training: f64, test: f64) -> Option<String> {
         let (verb, remedies, last_resort) = match learner.fitting.as_ref()? {
-            Fitting::Overfits(own) => ("overfits", own, "More rows or a simpler learner may help."),
-            Fitting::Underfits(own) => (
+            Fitting::Overfits(changes) => ("overfits", changes, "More rows or a simpler learner may help."),
+            Fitting::Underfits(changes) => (
                 "underfits",
-                own,
+                changes,
                 "It needs better features, or a more flexible learner in its place.",
             ),
             Fitting::Neither => return None,

@@ -36,7 +36,7 @@ impl Case<'_> {
     fn intervals(&self, out: &mut Writer<'_>) {
         let learners = self.charted();
         let values = learners.iter().flat_map(|(_, score, mean)| with_ends(*mean, score.interval));
-        let names: Vec<&str> = learners.iter().map(|(own, ..)| &*own.info.name).collect();
+        let names: Vec<&str> = learners.iter().map(|(learner, ..)| &*learner.info.name).collect();
         let mut plot = Plot::rows(Axis::around(&self.axis_title(), values), &names);
         for (row, (_, score, mean)) in learners.iter().enumerate() {
             plot.estimate(
@@ -59,18 +59,18 @@ impl Case<'_> {
         let (leader, margin) = (&self.findings.winner.name, self.findings.margin);
         let rivals = self.charted().into_iter();
         let pairs: Vec<&Comparison> = rivals
-            .filter_map(|(own, ..)| self.findings.comparison(leader, &own.info.name))
+            .filter_map(|(learner, ..)| self.findings.comparison(leader, &learner.info.name))
             .collect();
         if pairs.is_empty() {
             return;
         }
         let sign = self.metric.direction().sign();
         let gaps = pairs.iter().flat_map(|pair| with_ends(pair.difference, pair.interval));
-        let marks = margin.into_iter().flat_map(|own| [-own, own]).chain([0.0]);
+        let marks = margin.into_iter().flat_map(|margin| [-margin, margin]).chain([0.0]);
         let title = format!("{} behind the leader", self.name);
         let names: Vec<&str> = pairs.iter().map(|pair| &*pair.b).collect();
         let mut plot =
-            Plot::rows(Axis::around(&title, gaps.map(|own| sign * own).chain(marks)), &names);
+            Plot::rows(Axis::around(&title, gaps.map(|gap| sign * gap).chain(marks)), &names);
         plot.guide_at(0.0);
         for (row, pair) in pairs.iter().enumerate() {
             let pen = match pair.outcome {
@@ -104,7 +104,7 @@ impl Case<'_> {
         };
         let scores: Vec<Vec<f64>> = learners.iter().map(|(_, score, _)| sorted(score)).collect();
         let splits @ 2.. = scores.iter().map(Vec::len).min().unwrap_or(0) else { return };
-        let names: Vec<&str> = learners.iter().map(|(own, ..)| &*own.info.name).collect();
+        let names: Vec<&str> = learners.iter().map(|(learner, ..)| &*learner.info.name).collect();
         let axis = Axis::around(&self.axis_title(), scores.iter().flatten().copied());
         let mut plot = Plot::rows(axis, &names);
         for (row, values) in scores.iter().enumerate() {
@@ -133,15 +133,15 @@ impl Case<'_> {
     }
 
     fn other_metrics(&self, metrics: &[Metric]) -> Grid {
-        let headings = metrics.iter().flat_map(|&own| [own.label(), "interval".to_owned()]);
+        let headings = metrics.iter().flat_map(|&metric| [metric.label(), "interval".to_owned()]);
         let mut grid = Grid::new(["learner".to_owned()].into_iter().chain(headings));
-        for learner in self.ranked().filter_map(|(own, ..)| self.findings.learner(&own.info.name)) {
+        for learner in self.ranked().filter_map(|(learner, ..)| self.findings.learner(&learner.info.name)) {
             let cells = metrics.iter().flat_map(|&metric| {
-                let own = learner.score(&metric);
-                let mean = own.and_then(|own| own.mean).map(|mean| wording::score(metric, mean));
-                let interval = own.and_then(|own| {
-                    let label = if own.rough.is_some() { " (rough)" } else { "" };
-                    Some(wording::interval(metric, own.interval?) + label)
+                let score = learner.score(&metric);
+                let mean = score.and_then(|score| score.mean).map(|mean| wording::score(metric, mean));
+                let interval = score.and_then(|score| {
+                    let label = if score.rough.is_some() { " (rough)" } else { "" };
+                    Some(wording::interval(metric, score.interval?) + label)
                 });
                 [mean.unwrap_or_else(|| "-".to_owned()), interval.unwrap_or_default()]
             });

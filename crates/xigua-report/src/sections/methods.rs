@@ -52,7 +52,7 @@ impl Case<'_> {
         sentences.extend(
             companion
                 .iter()
-                .map(|own| format!("Intervals and tests come from a companion run of {own}.")),
+                .map(|splits| format!("Intervals and tests come from a companion run of {splits}.")),
         );
         if findings.comparisons.iter().any(|pair| pair.p.is_some()) {
             let source =
@@ -81,13 +81,13 @@ impl Case<'_> {
                 "ROC curves {roc} and cost curves {cost} pool stored test predictions."
             ));
         }
-        if evidence.error_correlation.as_ref().is_some_and(|own| own.kappa_error.len() > 1) {
+        if evidence.error_correlation.as_ref().is_some_and(|found| found.kappa_error.len() > 1) {
             sentences.push(format!("Kappa-error diagrams follow {}.", cited.cite(MARGINEANTU)));
         }
         if !evidence.diagnoses.is_empty() {
             sentences.push("Diagnoses use up to five folds of their own, so their scores differ a little from the leaderboard's.".to_owned());
         }
-        if evidence.diagnoses.iter().any(|own| own.importance.is_some()) {
+        if evidence.diagnoses.iter().any(|made| made.importance.is_some()) {
             sentences.push(format!(
                 "Permutation importance {} is the mean of three shuffles in each fold.",
                 cited.cite(BREIMAN)

@@ -81,9 +81,9 @@ impl<'a> Case<'a> {
 
     /// The ranked learners, best first, with their scores and means.
     fn ranked(&self) -> impl Iterator<Item = (&'a Profile, &'a Score, f64)> {
-        self.evidence.learners.iter().filter_map(|own| {
-            let score = self.findings.learner(&own.info.name)?.score(&self.metric)?;
-            Some((own, score, score.mean?))
+        self.evidence.learners.iter().filter_map(|learner| {
+            let score = self.findings.learner(&learner.info.name)?.score(&self.metric)?;
+            Some((learner, score, score.mean?))
         })
     }
 
@@ -96,7 +96,7 @@ impl<'a> Case<'a> {
         let all: Vec<_> = self.ranked().collect();
         let crowded = all.len() > 2;
         all.into_iter()
-            .filter(|(own, ..)| !(crowded && own.info.is_baseline && is_beaten(&own.info.name)))
+            .filter(|(learner, ..)| !(crowded && learner.info.is_baseline && is_beaten(&learner.info.name)))
             .take(CHARTED)
             .collect()
     }

@@ -16,11 +16,11 @@ impl Case<'_> {
         let Some(model) = &self.evidence.model else { return };
         let (charts, tables): (Vec<_>, Vec<_>) =
             model.tables.iter().partition(|table| table.kind == SummaryKind::Importance);
-        let is_cut = tables.len() > TABLES || tables.iter().any(|own| own.rows.len() > ROWS);
+        let is_cut = tables.len() > TABLES || tables.iter().any(|table| table.rows.len() > ROWS);
         let rest = if is_cut { " \"xigua inspect\" shows what is left out here." } else { "" };
         out.text(&format!("model.json holds {}, fitted on all rows.{rest}", model.learner));
         out.list(model.notes.iter().map(wording::note));
-        charts.into_iter().for_each(|own| importance(out, own));
+        charts.into_iter().for_each(|table| importance(out, table));
         for summary in tables.into_iter().take(TABLES) {
             let shown = summary.rows.len().min(ROWS);
             let caption = format!("{}{}.", summary.title, first_of(shown, summary.rows.len()));
@@ -30,11 +30,11 @@ impl Case<'_> {
 }
 
 fn importance(out: &mut Writer<'_>, SummaryTable { title, rows, .. }: &SummaryTable) {
-    let shares = rows.iter().filter_map(|(name, own)| Some((&**name, 100.0 * (*own.first()?)?)));
+    let shares = rows.iter().filter_map(|(name, cells)| Some((&**name, 100.0 * (*cells.first()?)?)));
     let (names, shares): (Vec<&str>, Vec<f64>) = shares.take(FEATURES).unzip();
     let mut plot =
         Plot::rows(Axis::around("% of the gain", shares.iter().copied().chain([0.0])), &names);
-    shares.iter().enumerate().for_each(|(row, &own)| plot.bar(row, [0.0, own], Pen::MAIN.0));
+    shares.iter().enumerate().for_each(|(row, &percent)| plot.bar(row, [0.0, percent], Pen::MAIN.0));
     let caption = format!(
         "{title}{}. This favours features with many values; \"--diagnose importance\" measures it \
          on test rows.",

@@ -13,7 +13,7 @@ impl Case<'_> {
         else {
             return;
         };
-        let [mean, low, high] = [*mean, middle[0], middle[1]].map(|own| significant(own, 3));
+        let [mean, low, high] = [*mean, middle[0], middle[1]].map(|value| significant(value, 3));
         out.text(&format!(
             "A residual is the true value less the prediction. Over {}, those of {} average \
              {mean}, and nine in ten lie between {low} and {high}.",
@@ -35,7 +35,7 @@ impl Case<'_> {
         out.figure("residuals", &caption, plot);
 
         if ends[0] < ends[1] {
-            let up = Axis::around("% of rows", bars.iter().map(|own| 100.0 * own).chain([0.0]));
+            let up = Axis::around("% of rows", bars.iter().map(|value| 100.0 * value).chain([0.0]));
             let mut plot = Plot::new(Axis::around("residual", [ends[0], ends[1], 0.0]), up);
             let edge = |at: f64| ends[0] + (ends[1] - ends[0]) * at / bars.len() as f64;
             for (at, share) in (0..).map(f64::from).zip(bars) {

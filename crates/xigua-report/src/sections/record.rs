@@ -31,7 +31,7 @@ impl Case<'_> {
         let Some((classes, sizes)) = data.classes.as_ref().zip(data.class_rows.as_ref()) else {
             return;
         };
-        let confusion = self.evidence.confusion.as_ref().map_or(&[][..], |own| &own.rows);
+        let confusion = self.evidence.confusion.as_ref().map_or(&[][..], |matrix| &matrix.rows);
         let mut grid = Grid::new(["class", "rows", "share", "precision", "recall"]);
         for (class, (name, &rows)) in classes.iter().zip(sizes).enumerate().take(NAMED) {
             let hits = confusion.get(class).map_or(0.0, |row| row[class]);
@@ -57,12 +57,12 @@ impl Case<'_> {
 
     pub(super) fn remarks(&self, out: &mut Writer<'_>) {
         let learners = &self.findings.learners;
-        if learners.iter().all(|own| own.failure.is_none()) {
+        if learners.iter().all(|learner| learner.failure.is_none()) {
             out.text("No learner failed on any split.");
         }
-        let remarks = learners.iter().flat_map(|own| wording::remarks(self.findings, own));
+        let remarks = learners.iter().flat_map(|learner| wording::remarks(self.findings, learner));
         out.list(
-            remarks.chain(self.evidence.diagnoses.iter().flat_map(|own| own.failures.clone())),
+            remarks.chain(self.evidence.diagnoses.iter().flat_map(|made| made.failures.clone())),
         );
     }
 }

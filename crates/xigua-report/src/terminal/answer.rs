@@ -28,10 +28,10 @@ pub fn answer(table: &str, findings: &Findings) -> impl Display {
         }
         write!(f, "\n{}", leaderboard(findings, ranking, others))?;
 
-        let own = in_order(findings).flat_map(|learner| {
+        let of_learners = in_order(findings).flat_map(|learner| {
             wording::remarks(findings, learner).into_iter().chain(wording::choices(learner))
         });
-        let remarks: Vec<String> = findings.notes.iter().map(wording::note).chain(own).collect();
+        let remarks: Vec<String> = findings.notes.iter().map(wording::note).chain(of_learners).collect();
         if !remarks.is_empty() {
             writeln!(f)?;
         }
@@ -48,14 +48,14 @@ pub fn heading(table: &str, data: &DataSummary, splits: &str, seed: Seed) -> Str
 
 /// The learners, best first, and then those without a rank.
 fn in_order(findings: &Findings) -> impl Iterator<Item = &LearnerFindings> {
-    let unranked = findings.learners.iter().filter(|own| !findings.ranking.contains(&own.name));
+    let unranked = findings.learners.iter().filter(|learner| !findings.ranking.contains(&learner.name));
     findings.ranking.iter().filter_map(|name| findings.learner(name)).chain(unranked)
 }
 
 pub(crate) fn leaderboard(findings: &Findings, ranking: Metric, others: &[Metric]) -> Grid {
     let (name, training) = (ranking.label(), format!("training {}", ranking.label()));
     let scores = findings.learners.iter().filter_map(|learner| learner.score(&ranking));
-    let all_rough = scores.filter(|own| own.interval.is_some()).all(|own| own.rough.is_some());
+    let all_rough = scores.filter(|score| score.interval.is_some()).all(|score| score.rough.is_some());
     let intervals = if all_rough { "rough interval" } else { "95% interval" };
     let interval = |score: &Score| {
         let label = if score.rough.is_some() && !all_rough { " (rough)" } else { "" };
@@ -65,11 +65,11 @@ pub(crate) fn leaderboard(findings: &Findings, ranking: Metric, others: &[Metric
     let other_headings = others.iter().map(|&metric| metric.label());
     let mut grid = Grid::new(headings.map(str::to_owned).into_iter().chain(other_headings));
     for learner in in_order(findings) {
-        let mean = |&metric: &Metric| match learner.score(&metric).and_then(|own| own.mean) {
+        let mean = |&metric: &Metric| match learner.score(&metric).and_then(|score| score.mean) {
             Some(mean) => wording::score(metric, mean),
             None => "-".to_owned(),
         };
-        let own = learner.score(&ranking);
+        let score = learner.score(&ranking);
         let pair = findings.comparison(&findings.winner.name, &learner.name);
         let verdict = match pair {
             Some(pair) => wording::verdict(pair.outcome),
@@ -81,11 +81,11 @@ pub(crate) fn leaderboard(findings: &Findings, ranking: Metric, others: &[Metric
         let cells = [
             Some(learner.name.clone()),
             Some(mean(&ranking)),
-            own.and_then(interval),
+            score.and_then(interval),
             pair.map(|pair| wording::score(ranking, pair.difference.abs())),
             pair.and_then(|pair| pair.p_adjusted).map(p_value),
             Some(verdict.to_owned()),
-            own.and_then(|own| own.training).map(|own| wording::score(ranking, own) + overfits),
+            score.and_then(|score| score.training).map(|score| wording::score(ranking, score) + overfits),
         ];
         grid.push(cells.into_iter().map(Option::unwrap_or_default).chain(others.iter().map(mean)));
     }

@@ -27,8 +27,8 @@ pub fn model(model: &ModelSummary) -> impl Display {
             .into_iter()
             .chain(notes.iter().map(wording::note))
             .try_for_each(|line| writeln!(f, "  {}", printable(&line)))?;
-        tables.iter().try_for_each(|own| {
-            write!(f, "\n{}\n{}", printable(&own.title), summary_grid(own, usize::MAX, 6))
+        tables.iter().try_for_each(|table| {
+            write!(f, "\n{}\n{}", printable(&table.title), summary_grid(table, usize::MAX, 6))
         })
     })
 }
@@ -38,7 +38,7 @@ pub(crate) fn summary_grid(table: &SummaryTable, rows: usize, digits: i32) -> Gr
     let mut grid = Grid::new(&table.headings).right_aligned(1..table.headings.len());
     for (label, values) in table.rows.iter().take(rows) {
         let cell =
-            |value: &Option<f64>| value.map(|own| significant(own, digits)).unwrap_or_default();
+            |value: &Option<f64>| value.map(|number| significant(number, digits)).unwrap_or_default();
         grid.push([label.clone()].into_iter().chain(values.iter().map(cell)));
     }
     grid

@@ -14,7 +14,7 @@ use crate::wording;
 pub fn standings(standings: &BenchmarkRanking) -> impl Display {
     fmt::from_fn(move |f| {
         match &standings.ranking {
-            Some(own) => write!(f, "{}", ranking(own))?,
+            Some(found) => write!(f, "{}", ranking(found))?,
             None => writeln!(
                 f,
                 "No ranking: {}.",

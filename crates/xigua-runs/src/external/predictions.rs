@@ -82,7 +82,7 @@ fn test_lines(sheet: &Sheet, resampling: &Resampling) -> Result<Vec<Vec<u32>>> {
             let last = tested.len() - 1;
             return Err(refuse(format!("{split} is not one of the splits, 0 to {last}")));
         };
-        let Ok(place) = rows.binary_search_by(|own| own.total_cmp(&row)) else {
+        let Ok(place) = rows.binary_search_by(|tested| tested.total_cmp(&row)) else {
             return Err(refuse(format!("row {row} is not a test row of split {split}")));
         };
         if std::mem::replace(&mut lines[split as usize][place], at as u32) != MISSING {
@@ -119,7 +119,7 @@ fn of_classes(sheet: &Sheet, classes: &Classes) -> Result<(Predictions, bool)> {
 fn probabilities(sheet: &Sheet, classes: &Classes) -> Result<Option<Vec<f64>>> {
     let mut columns = vec![None; classes.count()];
     for name in sheet.names() {
-        let Some(class) = name.strip_prefix(['p', 'P']).and_then(|own| own.strip_prefix('_'))
+        let Some(class) = name.strip_prefix(['p', 'P']).and_then(|rest| rest.strip_prefix('_'))
         else {
             continue;
         };
@@ -164,8 +164,8 @@ fn probabilities(sheet: &Sheet, classes: &Classes) -> Result<Option<Vec<f64>>> {
 /// Other programs respell classes: `+1` as `1.0`, and `TRUE` as `True`.
 fn class_position(classes: &Classes, name: &str) -> Option<usize> {
     let number = name.parse::<f64>().ok();
-    let is_alike = |own: &String| {
-        own.eq_ignore_ascii_case(name) || (number.is_some() && own.parse().ok() == number)
+    let is_alike = |class: &String| {
+        class.eq_ignore_ascii_case(name) || (number.is_some() && class.parse().ok() == number)
     };
     classes.position(name).or_else(|| classes.names().iter().position(is_alike))
 }

@@ -19,7 +19,7 @@ pub fn read_score_table(sheet: &Sheet) -> Result<ScoreTable> {
     let Some((first, learners)) = sheet.names().split_first() else {
         return Err(Error::data("the table has no columns"));
     };
-    if sheet.numbers(first).is_ok_and(|own| own.iter().any(|value| value.fract().abs() > 0.0)) {
+    if sheet.numbers(first).is_ok_and(|cells| cells.iter().any(|value| value.fract().abs() > 0.0)) {
         let problem = "holds scores, but the first column must name the data sets";
         return Err(Error::column(first, problem));
     }

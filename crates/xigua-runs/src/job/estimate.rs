@@ -55,7 +55,7 @@ impl Estimate {
         let (learners, threads) = (lacking.len(), rayon::current_num_threads());
         let models = (model_bytes * threads as f64) as u64;
         Ok(Self {
-            fits: learners * resamplings().map(|own| own.splits().len()).sum::<usize>(),
+            fits: learners * resamplings().map(|each| each.splits().len()).sum::<usize>(),
             fits_to_do: lacking.as_flattened().iter().sum(),
             threads,
             seconds: seconds / threads as f64,
@@ -101,7 +101,7 @@ fn extrapolate(view: &View<'_>, measure: impl Fn(&View<'_>) -> Option<Cost>) -> 
             return cost;
         }
         if let Some((cost, earlier)) =
-            cost.zip(earlier).filter(|(own, _)| own.seconds > ENOUGH_SECONDS)
+            cost.zip(earlier).filter(|(cost, _)| cost.seconds > ENOUGH_SECONDS)
         {
             let scaled = |now: f64, before: f64, powers: [f64; 2]| {
                 let power = (now / before).log(GROWTH as f64).max(powers[0]).min(powers[1]);

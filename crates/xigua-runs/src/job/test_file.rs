@@ -26,7 +26,7 @@ impl TestFile {
         let classes = schema.task.classes().cloned();
         let kind = classes
             .as_ref()
-            .map_or(Kind::Number, |own| Kind::Category { levels: own.names().into() });
+            .map_or(Kind::Number, |classes| Kind::Category { levels: classes.names().into() });
         schema.features.push(Field { name: schema.target.clone(), kind });
         let weight = training.settings.weight.as_ref();
         let unread = weight.filter(|name| training.dataset.features().position(name).is_none());

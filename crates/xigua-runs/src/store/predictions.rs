@@ -32,8 +32,8 @@ struct StoredValues<'a> {
 }
 
 impl<'a> From<&'a Predictions> for StoredValues<'a> {
-    fn from(own: &'a Predictions) -> Self {
-        Self { values: own.values().into(), decisions: own.decisions().map(Cow::Borrowed) }
+    fn from(made: &'a Predictions) -> Self {
+        Self { values: made.values().into(), decisions: made.decisions().map(Cow::Borrowed) }
     }
 }
 
@@ -51,7 +51,7 @@ impl<'a> From<NewPredictions<'a>> for Stored<'a> {
     fn from(NewPredictions { tests, training, companion }: NewPredictions<'a>) -> Self {
         Self {
             tests: tests.iter().map(Into::into).collect(),
-            training: training.map(|(split, own)| (split, own.into())).into_iter().collect(),
+            training: training.map(|(split, made)| (split, made.into())).into_iter().collect(),
             companion: companion.iter().map(Into::into).collect(),
         }
     }
@@ -59,7 +59,7 @@ impl<'a> From<NewPredictions<'a>> for Stored<'a> {
 
 impl<'a> From<&'a OutOfFoldPredictions> for Stored<'a> {
     fn from(learner: &'a OutOfFoldPredictions) -> Self {
-        let training = learner.training.iter().map(|(&split, own)| (split, own.into())).collect();
+        let training = learner.training.iter().map(|(&split, made)| (split, made.into())).collect();
         let pieces =
             NewPredictions { tests: &learner.tests, training: None, companion: &learner.companion };
         Self { training, ..pieces.into() }
@@ -123,7 +123,7 @@ impl Stored<'_> {
 
 fn add_missing(pieces: &mut Vec<SplitPredictions>, more: Vec<SplitPredictions>) {
     for piece in more {
-        let at = pieces.partition_point(|own| own.splits.end <= piece.splits.start);
+        let at = pieces.partition_point(|known| known.splits.end <= piece.splits.start);
         if pieces.get(at).is_none_or(|next| piece.splits.end <= next.splits.start) {
             pieces.insert(at, piece);
         }

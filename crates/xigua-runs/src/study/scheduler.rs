@@ -51,7 +51,7 @@ pub(super) fn sbatch(options: &[String], script: &str) -> Result<String> {
         ))
     })?;
     let [printed, complaint] =
-        [&output.stdout, &output.stderr].map(|own| String::from_utf8_lossy(own));
+        [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
     let id = printed.lines().last().and_then(|line| line.trim().split(';').next());
     match id.filter(|id| output.status.success() && id.parse::<u64>().is_ok()) {
         Some(id) => Ok(id.to_owned()),

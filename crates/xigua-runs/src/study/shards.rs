@@ -67,7 +67,7 @@ impl Study {
             is_missing
                 .iter_mut()
                 .zip(job.work.unfinished(&assignments))
-                .for_each(|(any, own)| *any |= own);
+                .for_each(|(any, lacks)| *any |= lacks);
         }
         Ok((1..).zip(is_missing).filter_map(|(number, is)| is.then_some(number)).collect())
     }
@@ -79,11 +79,11 @@ impl Study {
     /// If shards are missing or of another run, which the error names, or a table has changed.
     pub fn merge(folders: &[PathBuf], out: &Path) -> Result<Self> {
         let divisions =
-            folders.iter().map(|own| Division::read(own)).collect::<Result<Vec<_>>>()?;
+            folders.iter().map(|folder| Division::read(folder)).collect::<Result<Vec<_>>>()?;
         let peers =
-            |own: &Division| divisions.iter().flatten().filter(|other| own.is(other)).count();
+            |record: &Division| divisions.iter().flatten().filter(|other| record.is(other)).count();
         // The most numerous are the run, so that the odd one out is the one that is named.
-        let Some(division) = divisions.iter().flatten().rev().max_by_key(|own| peers(own)) else {
+        let Some(division) = divisions.iter().flatten().rev().max_by_key(|record| peers(record)) else {
             let first = folders.first().map_or(out, PathBuf::as_path);
             return Err(files::invalid(
                 first,
@@ -96,8 +96,8 @@ impl Study {
             return Err(Error::data(format!("{problem}: run them again")));
         }
         let mut problems = Vec::new();
-        for (folder, own) in folders.iter().zip(&divisions) {
-            match division.objection(own.as_ref()) {
+        for (folder, record) in folders.iter().zip(&divisions) {
+            match division.objection(record.as_ref()) {
                 Some(objection) => problems.push(format!("{} {objection}", folder.display())),
                 None => study.draw_on(folder),
             }
@@ -181,7 +181,7 @@ impl Division {
 
 fn name_missing(missing: &[usize], count: usize) -> Option<String> {
     let named: Vec<String> =
-        missing.iter().take(NAMED).map(|own| format!("{own}/{count}")).collect();
+        missing.iter().take(NAMED).map(|number| format!("{number}/{count}")).collect();
     let more = missing.get(NAMED..).filter(|rest| !rest.is_empty());
     let more = more.map_or(String::new(), |rest| format!(" and {} more", rest.len()));
     (!missing.is_empty())

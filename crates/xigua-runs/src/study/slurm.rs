@@ -71,7 +71,7 @@ impl Slurm {
     pub fn script(&self, study: &Study) -> Result<String> {
         let (batch, missing) = (Batch::new(self, study)?, study.missing_shards(self.shards)?);
         let sbatch = |options: Vec<String>, after: &str, job: String| {
-            let words = options.iter().map(|own| quoted(own)).collect::<Vec<_>>().join(" ");
+            let words = options.iter().map(|option| quoted(option)).collect::<Vec<_>>().join(" ");
             format!("printf %s {} |\n  sbatch {words}{after}", quoted(&job))
         };
         let mut script =
@@ -102,7 +102,7 @@ impl Slurm {
         let queue = Queue::of(&batch.name);
         let missing = study.missing_shards(self.shards)?;
         let (queued, shards): (Vec<_>, Vec<_>) =
-            missing.into_iter().partition(|own| queue.shards.contains(own));
+            missing.into_iter().partition(|shard| queue.shards.contains(shard));
         study.divide(self.shards)?;
         files::write(&batch.plan, batch.plan_text.as_bytes())?;
 
@@ -126,7 +126,7 @@ impl Slurm {
 impl<'a> Batch<'a> {
     fn new(slurm: &'a Slurm, study: &Study) -> Result<Self> {
         // It would turn the merge into an array too.
-        if slurm.options.iter().any(|own| own.starts_with("--array") || own.starts_with("-a")) {
+        if slurm.options.iter().any(|option| option.starts_with("--array") || option.starts_with("-a")) {
             return Err(Error::setting("slurm", "sets the job array: leave out sbatch's --array"));
         }
         let out = study.folder().path();
@@ -155,9 +155,9 @@ impl<'a> Batch<'a> {
     }
 
     fn array_options(&self, shards: &[usize]) -> Result<Vec<String>> {
-        let stretch = |own: &[usize]| match own {
+        let stretch = |numbers: &[usize]| match numbers {
             [first, .., last] => format!("{first}-{last}"),
-            _ => own[0].to_string(),
+            _ => numbers[0].to_string(),
         };
         let stretches: Vec<String> = shards.chunk_by(|a, b| a + 1 == *b).map(stretch).collect();
         Ok([self.options("shard-%a-%A")?, vec![format!("--array={}", stretches.join(","))]]

@@ -32,7 +32,7 @@ impl Partition {
     }
 
     pub(super) fn split(&self, fold: usize) -> Split {
-        let train = positions_where(&self.fold_of_row, |own| own != fold as u32);
+        let train = positions_where(&self.fold_of_row, |of_row| of_row != fold as u32);
         Split { train, counts: None, test: self.test(fold) }
     }
 }
