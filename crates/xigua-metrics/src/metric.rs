@@ -32,6 +32,19 @@ metrics! {
         chance: Chance::Unknown, is_smooth: true, leverage: 1.0, has_units: true, is_usual: true,
         score: Numbers(&crate::mae),
     };
+    /// [`mape`](crate::mape).
+    Mape => Definition {
+        name: "mape", label: "MAPE", direction: Lower, range: LOSS, form: Form::RowMean,
+        chance: Chance::Unknown, is_smooth: true, leverage: 1.0, has_units: false, is_usual: false,
+        score: Numbers(&crate::mape),
+    };
+    /// [`rmsle`](crate::rmsle).
+    Rmsle => Definition {
+        name: "rmsle", label: "RMSLE", direction: Lower, range: LOSS,
+        form: Form::RootMean(crate::squared_log_error),
+        chance: Chance::Unknown, is_smooth: true, leverage: 1.0, has_units: false, is_usual: false,
+        score: Numbers(&crate::rmsle),
+    };
     /// [`r2`](crate::r2).
     R2 => Definition {
         name: "r2", label: "R2", direction: Higher, range: |_| (f64::NEG_INFINITY, 1.0),

@@ -143,7 +143,7 @@ impl Problem {
         let (rows, classes) = (1 + rng.below(25) as usize, [None, Some(2), Some(3)][index % 3]);
         let truth = match classes {
             Some(count) => Truth::Labels(draws(rng, rows, |rng| rng.below(count as u32))),
-            None => Truth::Numbers(draws(rng, rows, Rng::normal)),
+            None => Truth::Numbers(draws(rng, rows, |rng| 1.0 + rng.normal())),
         };
         let row = |rng: &mut Rng| {
             let parts = draws(rng, classes.unwrap_or(1), |rng| f64::from(1 + rng.below(4)));
@@ -212,7 +212,7 @@ fn metrics_keep_their_range_and_say_truly_if_they_are_means() {
         }
     }
     for metric in Metric::ALL {
-        assert_eq!(metric.is_mean_over_rows(), !not_means.contains(&metric), "{metric}");
+        assert_eq!(metric.is_mean_over_rows(), !not_means.contains(metric), "{metric}");
     }
 }
 

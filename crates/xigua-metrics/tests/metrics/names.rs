@@ -6,7 +6,7 @@ use xigua_metrics::{Costs, Direction, Metric};
 fn names_come_back_as_they_were_written() {
     let higher = "r2 accuracy balanced-accuracy precision recall f1 f0.5 f2 mcc auc ovo-auc \
                   average-precision break-even micro-f1 macro-precision weighted-auc";
-    let lower = "mse rmse mae error log-loss brier calibration-error cost";
+    let lower = "mse rmse mae mape rmsle error log-loss brier calibration-error cost";
     for (names, direction) in [(higher, Direction::Higher), (lower, Direction::Lower)] {
         for name in names.split(' ') {
             let json = format!("{name:?}");

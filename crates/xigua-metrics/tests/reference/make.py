@@ -20,6 +20,8 @@ def regression(random: np.random.Generator, weights: Any) -> Json:
         "mse": metrics.mean_squared_error,
         "rmse": metrics.root_mean_squared_error,
         "mae": metrics.mean_absolute_error,
+        "mape": metrics.mean_absolute_percentage_error,
+        "rmsle": metrics.root_mean_squared_log_error,
         "r2": metrics.r2_score,
     }
     scores = {name: f(truth, predicted, sample_weight=weights) for name, f in functions.items()}
