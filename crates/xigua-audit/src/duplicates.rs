@@ -70,6 +70,28 @@ pub(crate) fn distinct(firsts: &[u32]) -> usize {
     firsts.iter().zip(0..).filter(|&(&first, row)| first == row).count()
 }
 
+/// Whether repeated rows are copies, although they are most of the table, as after oversampling.
+///
+/// Rows that coincide in their `features` would often differ in the target, and the features would
+/// need few enough values to coincide: a row would expect `rows × Π Σ frequency²` twins.
+fn is_beyond_coincidence(features: &[Cells], firsts: &[u32]) -> bool {
+    const TOLERANCE: f64 = 0.05;
+    let (rows, kinds) = (firsts.len(), distinct(firsts) as f64);
+    let chance_of_agreeing = |column: &Cells| {
+        let mut frequencies = vec![0.0; rows];
+        for (row, first) in first_copies(&[*column], rows).into_iter().enumerate() {
+            frequencies[first as usize] += f64::from(firsts[row] as usize == row) / kinds;
+        }
+        frequencies.iter().map(|frequency| frequency * frequency).sum::<f64>()
+    };
+    let mut twins = rows as f64;
+    distinct(&first_copies(features, rows)) as f64 >= (1.0 - TOLERANCE) * kinds
+        && features.iter().any(|column| {
+            twins *= chance_of_agreeing(column);
+            twins < TOLERANCE
+        })
+}
+
 /// The groups, numbered from 0, once identical rows have joined them.
 pub(crate) fn regroup(data: &Dataset, notes: &mut Vec<DataNote>) -> Option<Vec<u32>> {
     let by_first_row = |codes| first_copies(&[Cells::Categories { codes, levels: 0 }], data.len());
@@ -82,7 +104,7 @@ pub(crate) fn regroup(data: &Dataset, notes: &mut Vec<DataNote>) -> Option<Vec<u
     let features = data.features().columns().iter().map(Column::cells);
     let circumstances: Vec<Cells> = features.chain(data.times().map(Cells::Numbers)).collect();
     let firsts = first_copies(&[&circumstances[..], &[target]].concat(), data.len());
-    let (repeats, once) = (data.len() - distinct(&firsts), occurring_once(&firsts));
+    let repeats = data.len() - distinct(&firsts);
     if (duplicates, repeats, &given) == (Duplicates::Together, 0, &None)
         && let Some(cells) = cells_of_counts(data, &circumstances)
     {
@@ -90,7 +112,10 @@ pub(crate) fn regroup(data: &Dataset, notes: &mut Vec<DataNote>) -> Option<Vec<u
         return Some(numbered(cells));
     }
 
-    let copies = (duplicates == Duplicates::Together && 2 * once > data.len()).then_some(firsts);
+    let are_copies = || {
+        2 * occurring_once(&firsts) > data.len() || is_beyond_coincidence(&circumstances, &firsts)
+    };
+    let copies = (duplicates == Duplicates::Together && are_copies()).then_some(firsts);
     let joined =
         given.as_ref().zip(copies.as_ref()).map(|(given, copies)| join(given.clone(), copies));
     let counts = given.as_deref().map(distinct).zip(joined.as_deref().map(distinct));

@@ -86,7 +86,7 @@ pub enum DuplicateHandling {
     Grouped,
     /// They are separate observations, by a setting.
     Independent,
-    /// They are separate observations, as most rows occur more than once.
+    /// They are separate observations, as most rows repeat, and could by chance.
     TooCommon,
     /// They are separate observations, as they would join most of the given groups.
     LinkTooManyGroups,
