@@ -38,7 +38,8 @@ mod tests {
         for path in cells.flat_map(|cell| cell.split('`').skip(1).step_by(2)) {
             let (prefix, name) = path.split_at(path.rfind(':').map_or(0, |at| at + 1));
             module = if prefix.is_empty() { module } else { prefix };
-            let is_known = known.iter().any(|(listed, names)| *listed == module && names.contains(&name));
+            let is_known =
+                known.iter().any(|(listed, names)| *listed == module && names.contains(&name));
             assert!(is_known, "import {module}{name} above");
             found += 1;
         }

@@ -34,27 +34,38 @@ struct Args {
     /// The seed of all tables, splits and fits
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
+    /// Fail if false alarms, coverage or power miss what the manual promises
+    #[arg(long)]
+    check: bool,
 }
 
 /// Runs the command. The first of `args` is its name.
 ///
 /// # Errors
-/// If no scenario matches, or an experiment fails.
+/// If no scenario matches, an experiment fails, or `--check` finds a miss.
 pub fn run(args: &[OsString]) -> Result<ExitCode, Box<dyn Error>> {
-    let Args { only, trials, seed } = Args::parse_from(args);
+    let Args { only, trials, seed, check } = Args::parse_from(args);
     let mut chosen = scenarios();
-    chosen.retain(|scenario| only.is_empty() || only.iter().any(|text| scenario.name().contains(text)));
+    chosen.retain(|scenario| {
+        only.is_empty() || only.iter().any(|text| scenario.name().contains(text))
+    });
     if chosen.is_empty() {
         let names: Vec<String> = scenarios().iter().map(Scenario::name).collect();
         return Err(format!("no scenario matches; they are:\n{}", names.join("\n")).into());
     }
     println!("{}", tally::HEADING);
+    let mut misses = String::new();
     for mut scenario in chosen {
         scenario.trials = trials.map_or(scenario.trials, NonZero::get);
         let tallies = scenario
             .measure(seed.into())
             .map_err(|cause| format!("{}: {cause}", scenario.name()))?;
         tallies.iter().for_each(|tally| println!("{tally}"));
+        let failed = tallies.iter().filter(|tally| check && tally.breaks_a_promise());
+        misses.extend(failed.map(|tally| format!("\n{tally}")));
+    }
+    if !misses.is_empty() {
+        return Err(format!("the verdict misses its error rates:{misses}").into());
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -77,7 +88,8 @@ impl Scenario {
             finished.collect::<Outcome<Vec<_>>>()
         })?;
         let tally = |(at, &metric)| {
-            let of_metric: Vec<_> = trials.iter().flatten().map(|trial: &Vec<_>| &trial[at]).collect();
+            let of_metric: Vec<_> =
+                trials.iter().flatten().map(|trial: &Vec<_>| &trial[at]).collect();
             Tally::new(self, metric, &of_metric)
         };
         Ok(self.metrics.iter().enumerate().map(tally).collect())
@@ -90,7 +102,8 @@ mod tests {
 
     /// The scenario of this name, on its first metric, which is AUC.
     fn measured(name: &str, trials: usize) -> Tally {
-        let mut scenario = scenarios().into_iter().find(|scenario| scenario.name() == name).unwrap();
+        let mut scenario =
+            scenarios().into_iter().find(|scenario| scenario.name() == name).unwrap();
         (scenario.trials, scenario.metrics) = (trials, &scenario.metrics[..1]);
         scenario.measure(Seed::new(1)).unwrap().remove(0)
     }
@@ -105,9 +118,29 @@ mod tests {
     }
 
     #[test]
+    fn the_check_fails_on_each_kind_of_miss() {
+        let sound = measured("linear, 200 rows", 40);
+        assert!(!sound.breaks_a_promise(), "{sound}");
+        let faults: [fn(&mut Tally); 3] = [
+            |tally| tally.false_alarms.share = 0.15,
+            |tally| tally.coverage[2].rate.share = 0.8,
+            |tally| {
+                tally.corrected.as_mut().unwrap()[0].share = 0.0;
+                tally.power.as_mut().unwrap().share = 0.3;
+            },
+        ];
+        for fault in faults {
+            let mut tally = sound.clone();
+            fault(&mut tally);
+            assert!(tally.breaks_a_promise(), "{tally}");
+        }
+    }
+
+    #[test]
     fn many_classes_are_about_equally_common_and_weights_vary() {
         let drawn = |name: &str| {
-            let scenario = scenarios().into_iter().find(|scenario| scenario.name().contains(name)).unwrap();
+            let scenario =
+                scenarios().into_iter().find(|scenario| scenario.name().contains(name)).unwrap();
             scenario.world.draw(5000, &mut Seed::new(1).rng()).unwrap()
         };
         let (labels, classes) = drawn("5 classes").view().target_labels().unwrap();
@@ -119,7 +152,10 @@ mod tests {
     #[test]
     fn on_noise_a_learner_is_seldom_told_from_the_baseline() {
         let tally = measured("linear, 50 rows, noise, with the baseline", 100);
-        assert!(!tally.misses_level() && !tally.coverage.iter().any(|kind| kind.misses()), "{tally}");
+        assert!(
+            !tally.misses_level() && !tally.coverage.iter().any(|kind| kind.misses()),
+            "{tally}"
+        );
     }
 
     #[test]

@@ -116,8 +116,15 @@ impl Scenario {
             Outcome::Classes(_) => &[Metric::Accuracy, Metric::BalancedAccuracy],
             Outcome::Number | Outcome::HeavyTailed => &[Metric::Mse],
         };
-        let world =
-            World { rows: Rows::Independent, outcome, equals: 2, features: 5, shared, equal, better };
+        let world = World {
+            rows: Rows::Independent,
+            outcome,
+            equals: 2,
+            features: 5,
+            shared,
+            equal,
+            better,
+        };
         Self {
             world,
             rows,

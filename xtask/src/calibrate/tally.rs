@@ -12,6 +12,8 @@ use super::trial::{Claim, Trial};
 const MOST_FALSE_ALARMS: f64 = 0.05;
 const LEAST_COVERAGE: f64 = 0.93;
 const LEAST_POWER: f64 = 0.9;
+/// The share of that power which the README promises, where the aim is out of reach.
+const PROMISED_POWER: f64 = 0.75;
 /// Coverage is counted over all intervals if no more than this share of them claim 95%.
 const FEW_CLAIMS: f64 = 0.1;
 
@@ -132,13 +134,20 @@ impl Tally {
     }
 
     /// Whether the corrected t test keeps its level and has more power than that, and the
-    /// verdict has under 90% of its power.
-    pub(super) fn misses_power(&self) -> bool {
+    /// verdict has under this `share` of its power.
+    fn has_less_power_than(&self, share: f64) -> bool {
         self.power.zip(self.corrected).is_some_and(|(ours, [false_alarms, power])| {
             let competes =
                 false_alarms.share <= MOST_FALSE_ALARMS && power.share > MOST_FALSE_ALARMS;
-            competes && ours.share < LEAST_POWER * power.share
+            competes && ours.share < share * power.share
         })
+    }
+
+    /// Whether `--check` fails on it.
+    pub(super) fn breaks_a_promise(&self) -> bool {
+        self.misses_level()
+            || self.coverage.iter().any(|coverage| coverage.misses())
+            || self.has_less_power_than(PROMISED_POWER)
     }
 }
 
@@ -162,7 +171,9 @@ impl fmt::Display for Tally {
             true => percent(coverage.rate.share, 0, coverage.misses()),
             false => format!("[{}]", percent(coverage.rate.share, 0, false)),
         });
-        let power = |rate: Rate| percent(rate.share, 0, self.misses_power()) + &beside(1, 0);
+        let power = |rate: Rate| {
+            percent(rate.share, 0, self.has_less_power_than(LEAST_POWER)) + &beside(1, 0)
+        };
         let cells = [
             self.name.clone(),
             self.metric.to_string(),
