@@ -78,7 +78,7 @@ impl<'a> Rows<'a> {
 ///
 /// let table = Table::from_rows(&[[10.0], [20.0], [30.0]])?;
 /// let x = Rows::of(&table, &[0, 2])?.numbers(0)?;
-/// assert_eq!((x.to_vec(), x[2]), (vec![10.0, 30.0], 30.0));
+/// assert!(x.iter().eq(&[10.0, 30.0]) && x[2] == 30.0);
 /// # Ok::<(), xigua_core::Error>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -91,11 +91,6 @@ impl<T: Copy> RowValues<'_, T> {
     /// Each row's cell, in the rows' order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &T> + Clone {
         self.ids.iter().map(|&id| &self.column[id as usize])
-    }
-
-    /// A copy of those cells.
-    pub fn to_vec(&self) -> Vec<T> {
-        self.iter().copied().collect()
     }
 }
 

@@ -194,7 +194,8 @@ impl<'a> View<'a> {
     pub fn with_columns(&self, columns: &[usize]) -> Self {
         let mut listed = columns.to_vec();
         listed.sort_unstable();
-        let kept = self.columns.iter().copied().filter(|column| listed.binary_search(column).is_ok());
+        let kept =
+            self.columns.iter().copied().filter(|column| listed.binary_search(column).is_ok());
         Self { columns: kept.collect(), ..self.clone() }
     }
 

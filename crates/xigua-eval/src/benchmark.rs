@@ -89,8 +89,9 @@ impl BenchmarkRanking {
             tables.iter().flat_map(|table| table.scores.keys().cloned()).collect();
         names.sort_unstable();
         names.dedup();
-        let (learners, unranked): (Vec<_>, Vec<_>) =
-            names.into_iter().partition(|name| tables.iter().all(|table| table.score(name).is_some()));
+        let (learners, unranked): (Vec<_>, Vec<_>) = names
+            .into_iter()
+            .partition(|name| tables.iter().all(|table| table.score(name).is_some()));
         // Ranks are taken within a table, so tables may have different metrics.
         let sign = |table: &TableResult| table.metric.direction().sign();
         let usual = tables.first().map_or(1.0, sign);

@@ -27,7 +27,8 @@ pub(crate) fn coefficients(lines: Result<Vec<Coefficient>>) -> Vec<SummaryTable>
         (line.term.to_string(), vec![Some(line.estimate), line.standard_error, line.odds_ratio])
     };
     let of_class = |lines: &[Coefficient]| {
-        let class = lines[0].class.as_ref().map_or(String::new(), |name| format!(" for \"{name}\""));
+        let class =
+            lines[0].class.as_ref().map_or(String::new(), |name| format!(" for \"{name}\""));
         let title = format!("Coefficients{class}, in the table's units");
         let headings = ["term", "estimate", "standard error", "odds ratio"];
         table(&title, &headings, lines.iter().map(row).collect())

@@ -27,7 +27,8 @@
 //! - the splits depend only on the population, the protocol and the seed: not on the platform,
 //!   the order in which they are asked for, or the numbers that name groups and strata.
 //!
-//! [`Protocol`] lists what each adds, and [`PredefinedSplits`] takes splits of your own. A learner that divides its own training rows calls
+//! [`Protocol`] lists what each adds, and [`PredefinedSplits`] takes splits of your own.
+//! A learner that divides its own training rows calls
 //! [`inner_folds`] or [`inner_hold_out`], which choose the protocol that fits those rows.
 
 mod blocks;

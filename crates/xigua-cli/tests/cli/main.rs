@@ -2,6 +2,7 @@
 
 mod cluster;
 mod experiment;
+mod fold_column;
 mod folder;
 mod long_runs;
 mod manual;

@@ -199,3 +199,24 @@ fn a_learner_that_fails_gives_exit_code_one_after_the_others_are_written() {
     assert!(printed.out.contains("Ship        baseline"));
     assert_eq!(desk.json("run/model.json")["learner"]["kind"], "baseline");
 }
+
+#[test]
+fn a_model_of_labels_is_given_no_probabilities() {
+    let desk = Desk::with_melons();
+    desk.run(&format!("{RUN} --learners logistic --metrics accuracy"));
+    desk.write("mine.csv", &rewritten(&desk, "prediction", |cells| cells[0].to_owned()));
+    assert!(desk.run(ADD).contains("Ship        mine"));
+
+    let exported = desk.run("export run predictions");
+    for cells in records(&exported) {
+        assert_eq!(cells[5..] == ["", ""], cells[0] == "mine", "{cells:?}");
+    }
+    desk.run("report run --format markdown --charts charts");
+    let curves = ["roc", "precision-recall", "reliability", "cost"];
+    let mut charts = desk.list("charts");
+    charts.retain(|name| curves.iter().any(|curve| name.ends_with(&format!("-{curve}.svg"))));
+    assert!(charts.len() >= 3, "{charts:?}");
+    for chart in charts.iter().map(|name| desk.read(&format!("charts/{name}"))) {
+        assert!(chart.contains("logistic") && !chart.contains("mine"));
+    }
+}

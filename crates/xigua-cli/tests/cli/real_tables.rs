@@ -1,5 +1,6 @@
 //! Whole runs on published tables, from the folder that `XIGUA_DATA` names.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use crate::{Desk, number, records};
@@ -21,10 +22,17 @@ fn house_prices() {
     let errors: Vec<f64> =
         records(&csv).iter().map(|row| number(row[0]) - number(row[1])).collect();
     assert_eq!(errors.len(), 20_640);
-    // The target's deviation is 115,000, and a linear model leaves 69,000 of it.
-    let limit = 70_000.0f64.powi(2);
-    assert!(errors.iter().map(|error| error * error).sum::<f64>() / 20_640.0 < limit);
-    assert!(desk.json("run/result.json")["winner"]["expected"].as_f64().unwrap() < limit);
+    assert!(errors.iter().map(|error| error * error).sum::<f64>() / 20_640.0 < 45_000f64.powi(2));
+
+    // Each learner is held to its like in scikit-learn, so that none can hide behind another.
+    let result = desk.json("run/result.json");
+    let reference = include_str!("../reference/housing.json");
+    for (name, expected) in serde_json::from_str::<BTreeMap<&str, f64>>(reference).unwrap() {
+        let learners = result["learners"].as_array().unwrap();
+        let learner = learners.iter().find(|learner| learner["name"] == name).unwrap();
+        let rmse = learner["metrics"]["mse"]["mean"].as_f64().unwrap().sqrt();
+        assert!((rmse / expected - 1.0).abs() < 0.05, "{name}: {rmse}");
+    }
 }
 
 #[test]

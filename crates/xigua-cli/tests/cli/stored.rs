@@ -68,3 +68,46 @@ fn plans_still_run() {
         assert!(desk.run(&format!("experiment {plan}")).contains("Ship"));
     }
 }
+
+/// The lines of a Markdown report's tables and headings.
+fn figures(report: &str) -> Vec<&str> {
+    report.lines().filter(|line| line.starts_with(['|', '#'])).collect()
+}
+
+#[test]
+fn diagnoses_tuning_and_an_added_model_are_all_there_and_outlast_a_rerun() {
+    let (desk, then) = (desk(), stored("diagnosed.md"));
+    assert_eq!(desk.run("export diagnosed predictions"), stored("diagnosed.csv"));
+    assert_eq!(figures(&desk.run("report diagnosed --format markdown")), figures(&then));
+    assert!(then.contains("Learning curves") && then.contains("| rounded |"));
+
+    let (before, plan) = (desk.json("diagnosed/result.json"), stored("diagnosed.toml"));
+    desk.write("plain.toml", &plan.replace("[diagnosis]\nkinds = [\"all\"]", ""));
+    desk.run("experiment plain.toml --out diagnosed");
+    let after = desk.json("diagnosed/result.json");
+    assert_eq!(after["ranking"], before["ranking"]);
+    assert_eq!(after["learners"][0]["chosen"], before["learners"][0]["chosen"]);
+    // A forest of counts predicts the same bits on every processor, so its diagnoses still hold.
+    assert!(desk.run("report diagnosed").contains("Learning curve of random-forest"));
+}
+
+#[test]
+fn a_model_can_be_added_to_a_run_folder() {
+    let (desk, exported) = (desk(), stored("diagnosed.csv"));
+    let tuned = records(&exported).into_iter().filter(|cells| cells[0] == "tuned");
+    let lines: String =
+        tuned.map(|cells| format!("{},{},{}\n", cells[1], cells[2], cells[3])).collect();
+    desk.write("truth.csv", &format!("split,row,prediction\n{lines}"));
+    let printed = desk.run("add diagnosed --name truth --predictions truth.csv");
+    assert!(printed.contains("Ship        truth") && printed.contains("tuned chose l2 = 0.1 on 3"));
+    assert!(desk.read("diagnosed/report.html").contains("Learning curve of tuned"));
+}
+
+#[test]
+fn the_fits_of_another_build_are_made_again() {
+    let desk = desk();
+    let reused =
+        |printed: crate::Printed| format!("{}{}", printed.out, printed.err).contains("Reused");
+    assert!(!reused(desk.exits(0, "experiment run/plan.toml --out run")));
+    assert!(reused(desk.exits(0, "experiment run/plan.toml --out run")));
+}

@@ -48,7 +48,7 @@ impl Stump {
         let ids = if self.0 == Flaw::CutsByAllRows { all.ids() } else { train.ids() };
         let columns = if self.0 == Flaw::IgnoresColumns { all.columns() } else { train.columns() };
         let cut = |&column: &usize| {
-            let values = train.rows().numbers(column).ok()?.to_vec();
+            let values = train.rows().numbers(column).ok()?;
             let cells = ids.iter().map(|&id| values[id as usize]);
             let (low, high) = (cells.clone().reduce(f64::min)?, cells.reduce(f64::max)?);
             let least_range = if self.0 == Flaw::AbsoluteTolerance { 1e-7 } else { 0.0 };

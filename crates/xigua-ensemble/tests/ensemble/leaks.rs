@@ -43,7 +43,7 @@ impl Learner for SecondLevel {
     type Model = <Baseline as Learner>::Model;
 
     fn fit(&self, train: &View<'_>, seed: Seed) -> Result<Self::Model> {
-        *self.0.lock().unwrap() = train.rows().numbers(0)?.to_vec();
+        *self.0.lock().unwrap() = train.rows().numbers(0)?.iter().copied().collect();
         Baseline::default().fit(train, seed)
     }
 }

@@ -99,7 +99,9 @@ impl<'a> Examiner<'a> {
             Diversity::Classes(measures) => Members::KappaError(
                 measures.kappa_error().iter().map(|pair| [pair.kappa, pair.error]).collect(),
             ),
-            Diversity::Numbers(measures) => Members::Ambiguity([measures.member_error, measures.ambiguity]),
+            Diversity::Numbers(measures) => {
+                Members::Ambiguity([measures.member_error, measures.ambiguity])
+            }
         }))
     }
 

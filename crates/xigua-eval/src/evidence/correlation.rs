@@ -26,11 +26,16 @@ impl ErrorCorrelation {
         let learners = answers.iter().map(|answer| answer.learner.to_owned()).collect();
         let (correlations, kappa_error) = match &sample.truth {
             Truth::Labels(truth) => {
-                let labels: Vec<_> = answers.iter().map(|answer| answer.predictions.labels()).collect();
+                let labels: Vec<_> =
+                    answers.iter().map(|answer| answer.predictions.labels()).collect();
                 let diversity = ClassDiversity::new(truth, &labels, Some(&sample.weights)).ok()?;
-                let pairs = diversity.pairs.iter().map(|pair| (pair.members, pair.errors.correlation.ok()));
+                let pairs =
+                    diversity.pairs.iter().map(|pair| (pair.members, pair.errors.correlation.ok()));
                 let points = diversity.kappa_error().into_iter();
-                (pairs.collect(), points.map(|point| (point.members, [point.kappa, point.error])).collect())
+                (
+                    pairs.collect(),
+                    points.map(|point| (point.members, [point.kappa, point.error])).collect(),
+                )
             }
             Truth::Numbers(truth) => (of_residuals(truth, answers, &sample.weights), Vec::new()),
         };

@@ -104,13 +104,16 @@ impl Reliability {
 
 /// Whether each row is of the class that [`Reliability`] is about, and that class's probability.
 fn forecasts(sample: &Sample<'_>, answers: &Answers<'_>) -> Option<(Vec<bool>, Vec<f64>)> {
-    let (Truth::Labels(truth), predictions) = (&sample.truth, &answers.predictions) else { return None };
+    let (Truth::Labels(truth), predictions) = (&sample.truth, &answers.predictions) else {
+        return None;
+    };
     let classes = sample.resampling.task().classes()?;
     let about = match classes.count() {
         2 => vec![classes.positive() as u32; truth.len()],
         _ => predictions.most_probable(),
     };
-    let forecast = |(row, class): (usize, u32)| (truth[row] == class, predictions.row(row)[class as usize]);
+    let forecast =
+        |(row, class): (usize, u32)| (truth[row] == class, predictions.row(row)[class as usize]);
     Some(about.into_iter().enumerate().map(forecast).unzip())
 }
 

@@ -109,9 +109,11 @@ impl Evidence {
             rivals().take(COMPARED).filter_map(|fits| sample.answers(fits)).collect();
         let winner = ranked.first();
         let residuals = match &sample.truth {
-            Truth::Numbers(truth) => winner
-                .and_then(|fits| sample.answers(fits))
-                .and_then(|answers| Residuals::new(truth, answers.predictions.values(), &sample.weights)),
+            Truth::Numbers(truth) => {
+                winner.and_then(|fits| sample.answers(fits)).and_then(|answers| {
+                    Residuals::new(truth, answers.predictions.values(), &sample.weights)
+                })
+            }
             Truth::Labels(_) => None,
         };
         Self {
@@ -123,7 +125,10 @@ impl Evidence {
             learners: ranked.iter().copied().chain(unranked).map(profile).collect(),
             coverage: sample.coverage,
             ranked: Ranked::new(&sample, &best),
-            reliability: best.iter().filter_map(|answers| Reliability::new(&sample, answers)).collect(),
+            reliability: best
+                .iter()
+                .filter_map(|answers| Reliability::new(&sample, answers))
+                .collect(),
             confusion: winner.and_then(|fits| sample.confusion(fits)),
             residuals,
             error_correlation: ErrorCorrelation::new(&sample, &rivals),

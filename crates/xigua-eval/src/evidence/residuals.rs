@@ -28,7 +28,8 @@ impl Residuals {
     pub(super) fn new(truth: &[f64], predicted: &[f64], weights: &[f64]) -> Option<Self> {
         let total: f64 = weights.iter().sum();
         let residuals = || truth.iter().zip(predicted).map(|(truth, guess)| truth - guess);
-        let mut weighted: Vec<_> = residuals().zip(weights.iter().map(|weight| weight / total)).collect();
+        let mut weighted: Vec<_> =
+            residuals().zip(weights.iter().map(|weight| weight / total)).collect();
         weighted.sort_by(|a, b| a.0.total_cmp(&b.0));
         let quantile = |fraction: f64| {
             let mut below = 0.0;
@@ -41,7 +42,9 @@ impl Residuals {
         let ends @ [low, high] = [quantile(TAIL)?, quantile(1.0 - TAIL)?];
         let mut bars = vec![0.0; BARS.min(truth.len().isqrt() + 1)];
         let count = bars.len();
-        for (residual, fraction) in weighted.iter().filter(|(residual, _)| (low..=high).contains(residual)) {
+        for (residual, fraction) in
+            weighted.iter().filter(|(residual, _)| (low..=high).contains(residual))
+        {
             bars[(((residual - low) / (high - low) * count as f64) as usize).min(count - 1)] +=
                 fraction;
         }

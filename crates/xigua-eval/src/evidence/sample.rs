@@ -126,7 +126,9 @@ mod tests {
         let labels: Vec<u32> = (0..1_000_000).map(|row| u32::from(row % 1000 == 7)).collect();
         let (kept, weights) = thin(&Truth::Labels(labels.clone()), 2);
         let mut totals = [0.0; 2];
-        kept.iter().zip(weights).for_each(|(&at, weight)| totals[labels[at as usize] as usize] += weight);
+        kept.iter()
+            .zip(weights)
+            .for_each(|(&at, weight)| totals[labels[at as usize] as usize] += weight);
         assert!(kept.len().abs_diff(11_000) < 10, "{}", kept.len());
         assert_eq!(totals[1], 1000.0);
         assert!((totals[0] / 999_000.0 - 1.0).abs() < 1e-3);

@@ -119,7 +119,10 @@ impl ShardAssignment {
     pub fn lacking(self, run: &Run, companion: Option<&Resampling>) -> Vec<[usize; 2]> {
         let lacking = |(learner, fits): (usize, &OutOfFoldPredictions)| {
             let on = |resampling, pieces| count_splits(&self.missing(resampling, learner, pieces));
-            [on(&run.resampling, &fits.tests), companion.map_or(0, |companion| on(companion, &fits.companion))]
+            [
+                on(&run.resampling, &fits.tests),
+                companion.map_or(0, |companion| on(companion, &fits.companion)),
+            ]
         };
         run.learners.iter().enumerate().map(lacking).collect()
     }

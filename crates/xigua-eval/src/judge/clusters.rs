@@ -67,8 +67,7 @@ impl<'a> Clusters<'a> {
         if !by_class {
             return (clusters, clusters - 1.0);
         }
-        let sum =
-            |term: fn(f64) -> f64| self.class_clusters.iter().map(|&n| term(n)).sum::<f64>();
+        let sum = |term: fn(f64) -> f64| self.class_clusters.iter().map(|&n| term(n)).sum::<f64>();
         let (classes, scarcity) = (self.class_clusters.len() as f64, sum(f64::recip));
         let df = scarcity.powi(2) / sum(|n| (n * n * (n - 1.0).max(1.0)).recip());
         ((classes * classes / scarcity).min(clusters), df.min(clusters - 1.0))

@@ -27,7 +27,8 @@ impl SquaredErrors {
     /// The errors of a learner that did not fail.
     pub(super) fn of(clusters: &Clusters<'_>, fits: &OutOfFoldPredictions) -> Self {
         Self::new(clusters, |test| {
-            let errors = test.predictions(fits).map(|made| squared_errors(&test.scorer.truth, made));
+            let errors =
+                test.predictions(fits).map(|made| squared_errors(&test.scorer.truth, made));
             errors.unwrap_or_else(|| vec![0.0; test.scorer.truth.len()])
         })
     }

@@ -103,8 +103,11 @@ impl Scored<'_> {
             }
             (Form::ExplainedVariance, _) => {
                 let blind = squared_errors(&scorer.truth, &scorer.blind());
-                let variance: f64 =
-                    scorer.normalised_weights().zip(&blind).map(|(weight, error)| weight * error).sum();
+                let variance: f64 = scorer
+                    .normalised_weights()
+                    .zip(&blind)
+                    .map(|(weight, error)| weight * error)
+                    .sum();
                 let value = |(error, blind)| score - (error - (1.0 - score) * blind) / variance;
                 squared_errors(&scorer.truth, predictions)
                     .into_iter()

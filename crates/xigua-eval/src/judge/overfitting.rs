@@ -47,7 +47,9 @@ impl Yardstick {
             score.interval.is_some_and(|[low, high]| (low..=high).contains(&training));
         let pair = findings.comparison(&findings.winner.name, &learner.name);
         let loses_lead = pair.is_some_and(|pair| pair.outcome == Outcome::Better)
-            && findings.training_leads(learner).is_some_and(|leads| leads.iter().all(|&lead| lead > 0.0));
+            && findings
+                .training_leads(learner)
+                .is_some_and(|leads| leads.iter().all(|&lead| lead > 0.0));
         Some(leads(self.blind) && !within_chance && (leads(test) || loses_lead))
     }
 }

@@ -132,7 +132,8 @@ impl MetricInference<'_> {
             selection_optimism(&rivals, resampling.seed().named("optimism")).unwrap_or(0.0);
         let expected = (mean(best) - sign * optimism).clamp(self.range.0, self.range.1);
         let estimate = subject.map(|subject| self.estimate(subject, -sign * optimism));
-        let (interval, rough) = estimate.map(|estimate| estimate.holding(expected)).unwrap_or_default();
+        let (interval, rough) =
+            estimate.map(|estimate| estimate.holding(expected)).unwrap_or_default();
         let unbeaten = unbeaten.map(|pair| pair.b.clone()).collect();
         Winner { name: best.name.to_owned(), expected, optimism, interval, rough, lead, unbeaten }
     }

@@ -51,7 +51,8 @@ pub struct Tuned<L> {
 impl<L> Tuned<L> {
     /// Chooses among labelled `candidates` by five folds and the usual metric.
     pub fn new(candidates: impl IntoIterator<Item = (impl Into<String>, L)>) -> Self {
-        let candidates = candidates.into_iter().map(|(label, learner)| (label.into(), learner)).collect();
+        let candidates =
+            candidates.into_iter().map(|(label, learner)| (label.into(), learner)).collect();
         Self { candidates, validation: Validation::default(), metric: None, costs: None }
     }
 }

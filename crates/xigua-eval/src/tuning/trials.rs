@@ -82,7 +82,8 @@ impl<'a> Trials<'a> {
         let width = self.train.task().class_count().unwrap_or(1);
         let largest = (MOST_VALUES / (self.train.len() * width)).max(SMALL_FAMILY);
         let families = L::families(learners);
-        let batches: Vec<&[usize]> = families.iter().flat_map(|family| family.chunks(largest)).collect();
+        let batches: Vec<&[usize]> =
+            families.iter().flat_map(|family| family.chunks(largest)).collect();
         let score = |batch: &&[usize]| {
             self.family_means(&batch.iter().map(|&at| learners[at]).collect::<Vec<_>>())
         };
@@ -136,11 +137,12 @@ impl<'a> Trials<'a> {
         if let Some(shared) = shared.flatten().filter(|all| all.len() == family.len()) {
             return Ok(shared.iter().map(score).collect());
         }
-        let alone = |learner: &&L| match learner.fit(&train, seed).and_then(|model| model.predict(&rows)) {
-            Ok(predictions) => Ok(score(&predictions)),
-            Err(cause) if blames_learner(&cause) => Err(cause),
-            Err(_) => Ok(None),
-        };
+        let alone =
+            |learner: &&L| match learner.fit(&train, seed).and_then(|model| model.predict(&rows)) {
+                Ok(predictions) => Ok(score(&predictions)),
+                Err(cause) if blames_learner(&cause) => Err(cause),
+                Err(_) => Ok(None),
+            };
         family.iter().map(alone).collect()
     }
 }

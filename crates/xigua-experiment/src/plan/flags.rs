@@ -48,11 +48,11 @@ impl Plan {
         self.each_data().for_each(|data| override_data(&mut data.settings, flags.clone()));
         let timed = self.each_data().all(|data| data.settings.time.is_some());
         if let Some(names) = flags.learners {
-            let learner = |name: &String| match self.learners.iter().find(|listed| listed.name() == name)
-            {
-                Some(listed) => Ok(listed.clone()),
-                None => LearnerSpec::of_kind(name),
-            };
+            let learner =
+                |name: &String| match self.learners.iter().find(|listed| listed.name() == name) {
+                    Some(listed) => Ok(listed.clone()),
+                    None => LearnerSpec::of_kind(name),
+                };
             self.learners = names.iter().map(learner).collect::<Result<_, _>>()?;
         }
         self.metrics = flags.metrics.unwrap_or(self.metrics);

@@ -41,7 +41,8 @@ impl Place {
             (Value::Table(table), DeValue::Table(written)) if !fails(Table::new().into()) => {
                 let only = |key: &str, child: Value| {
                     // `kind` gives the other keys their meaning, and any setting may give `tune` its.
-                    let stays = |sibling: &str| sibling == "kind" || (key == "tune" && sibling != "search");
+                    let stays =
+                        |sibling: &str| sibling == "kind" || (key == "tune" && sibling != "search");
                     let kept = table.iter().filter(|(sibling, _)| stays(sibling));
                     let mut kept: Table =
                         kept.map(|(sibling, value)| (sibling.clone(), value.clone())).collect();

@@ -123,8 +123,9 @@ fn fill_search(value: &mut Value, scoring: &Scoring) -> Result<bool> {
         Value::Array(items) => items.iter_mut().collect(),
         _ => Vec::new(),
     };
-    let inside =
-        inside.into_iter().try_fold(false, |any, child| fill_search(child, scoring).map(|it| any | it));
+    let inside = inside
+        .into_iter()
+        .try_fold(false, |any, child| fill_search(child, scoring).map(|it| any | it));
     let Some(learner) = value.as_table_mut().filter(|table| table.contains_key("tune")) else {
         return inside;
     };

@@ -67,10 +67,12 @@ impl<L: Serialize + DeserializeOwned> Grid<L> {
             _ => return Err("needs a list of values, or a range with `from` and `to`".to_owned()),
         };
         let unsets = |value: &Value| {
-            let left_out = |spec| written::of(&spec).is_ok_and(|learner| !written::has(learner, setting));
+            let left_out =
+                |spec| written::of(&spec).is_ok_and(|learner| !written::has(learner, setting));
             value.as_str() == Some("none") && self.with(setting, None).is_ok_and(left_out)
         };
-        let values: Vec<_> = values.into_iter().map(|value| (!unsets(&value)).then_some(value)).collect();
+        let values: Vec<_> =
+            values.into_iter().map(|value| (!unsets(&value)).then_some(value)).collect();
         set(&mut self.first, setting, values.first().ok_or("lists no value")?.as_ref())?;
         read::<L>(self.first.clone())?;
         self.axes.push(Axis { setting: setting.to_owned(), values });

@@ -89,7 +89,7 @@ fn damage(value: &mut Value, rng: &mut Rng) {
 #[test]
 fn an_edited_model_is_refused_or_predicts_and_describes_itself() {
     let data = xigua_io::bundled::watermelons();
-    let density = data.features().rows().numbers(6).unwrap().to_vec();
+    let density = data.features().numbers(6).unwrap().to_vec();
     let numbers = data.with_target(xigua_core::Target::numbers("y", density).unwrap()).unwrap();
     let mut learners: Vec<_> =
         BuiltIn::NAMES.iter().filter_map(|kind| LearnerSpec::of_kind(kind).ok()).collect();

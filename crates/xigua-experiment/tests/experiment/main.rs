@@ -1,5 +1,6 @@
 //! The library's behaviour, with learners made to show it.
 
+mod catalogue;
 mod damage;
 mod diagnosis;
 mod diversity;
@@ -14,6 +15,7 @@ use std::sync::Arc;
 
 use xigua_core::{Column, Dataset, Learner, Model, Predictions, Result, Rows, Seed, Table};
 use xigua_core::{Target, View};
+use xigua_experiment::{LearnerSpec, Plan};
 
 /// A learner whose model predicts the number that a function makes of the training set.
 #[derive(Clone)]
@@ -63,6 +65,10 @@ fn classes(y: &str) -> Dataset {
 fn noisy_line(rows: usize, slope: f64) -> Dataset {
     let mut rng = Seed::new(4).rng();
     numbers(&(0..rows).map(|row| slope * row as f64 + rng.normal()).collect::<Vec<_>>())
+}
+
+fn spec(keys: &str) -> LearnerSpec {
+    format!("learners = [{{ {keys} }}]").parse::<Plan>().unwrap().learners.remove(0)
 }
 
 fn in_order(folds: usize) -> xigua_split::Protocol {

@@ -2,18 +2,14 @@ use std::sync::{Arc, Mutex};
 
 use xigua_conformance::Suite;
 use xigua_core::{AnyLearner, Dataset, Error, Learner, Model, Seed, Table, Target, View};
-use xigua_experiment::{BuiltInModel, Experiment, LearnerSpec, Plan, Tunable, Tuned, Validation};
+use xigua_experiment::{BuiltInModel, Experiment, LearnerSpec, Tunable, Tuned, Validation};
 use xigua_io::bundled::{breast_cancer, penguins};
 use xigua_metrics::Metric;
 use xigua_split::Protocol;
 
-use crate::{Guess, assert_close, guess, noisy_line, numbers};
+use crate::{Guess, assert_close, guess, noisy_line, numbers, spec};
 
 impl Tunable for Guess {}
-
-fn spec(keys: &str) -> LearnerSpec {
-    format!("learners = [{{ {keys} }}]").parse::<Plan>().unwrap().learners.remove(0)
-}
 
 fn labels(keys: &str, seed: u64) -> Vec<String> {
     let fitted = spec(keys).fit(&noisy_line(12, 1.0).view(), Seed::new(seed)).unwrap();

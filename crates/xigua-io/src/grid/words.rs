@@ -107,7 +107,8 @@ impl Words {
         let hash = hasher.finish() as u32;
         let widen = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
         let is_cell = |&(code, stored): &(u32, u32)| {
-            stored == hash && self.text.as_bytes()[span(&self.ends, code as usize)] == *cell.as_bytes()
+            stored == hash
+                && self.text.as_bytes()[span(&self.ends, code as usize)] == *cell.as_bytes()
         };
         if let Some(&(code, _)) = self.index.find(widen(hash), is_cell) {
             return code;

@@ -72,8 +72,10 @@ impl Sheet {
             None => Ok(MISSING),
             Some(Some(place)) => Ok(*place as u32),
             Some(None) => {
-                let (cell, known) =
-                    (quoted(&levels[code as usize]), list(known.iter().map(|name| quoted(name)), 12));
+                let (cell, known) = (
+                    quoted(&levels[code as usize]),
+                    list(known.iter().map(|name| quoted(name)), 12),
+                );
                 let problem = format!("has {cell}, which is not among the {what}: {known}");
                 Err(self.refuse(index, Error::settings, &problem).at(self.line(row)))
             }

@@ -103,11 +103,11 @@ fn absent_classes_get_probability_0_and_a_note() {
     let (found, notes) =
         from_first(Logistic::default(), &classification(&[&[1.0, 2.0, 3.0]], "bba"), 2);
     assert_eq!(found, [0.0, 1.0].repeat(3));
-    assert!(notes.contains("one class"));
+    assert!(notes.contains("all have one target"));
     let (found, notes) =
         from_first(Logistic::default(), &classification(&[&[-1.0, 1.0, 0.0]], "acb"), 2);
     assert_close(&found[..3], &[0.662584, 0.0, 0.337416], 1e-6);
-    assert!(notes.contains("absent"));
+    assert!(notes.contains("Some classes have no training rows"));
 }
 
 #[test]

@@ -162,7 +162,8 @@ mod tests {
     fn any_values_give_distinct_labels_inside_the_ends() {
         let sizes =
             [0.0, 5e-324, 1e-285, 1e-17, 0.3, 1.0 + 1e-15, 1.0, 1.7e9, 1.7e9 + 9.0, f64::MAX];
-        let all = || sizes.into_iter().flat_map(|size| [size, -size]).chain([f64::NAN, f64::INFINITY]);
+        let all =
+            || sizes.into_iter().flat_map(|size| [size, -size]).chain([f64::NAN, f64::INFINITY]);
         for values in all().flat_map(|a| all().map(move |b| [a, b])) {
             let Axis { ends: [low, high], ticks, .. } = Axis::around("", values);
             assert!(low < high && (high - low).is_finite() && ticks.len() <= 7, "{values:?}");

@@ -123,7 +123,9 @@ fn mark<DB: DrawingBackend>(
             fine(5.0),
             stroke(GREY, 1.0),
         )),
-        Mark::Dots(points, pen) => points.iter().try_for_each(|point| dot(page, place(point), *pen)),
+        Mark::Dots(points, pen) => {
+            points.iter().try_for_each(|point| dot(page, place(point), *pen))
+        }
         Mark::Cloud(points, colour) => points.iter().try_for_each(|point| {
             page.draw(&Circle::new(place(point), fine(2.0), colour.mix(0.45).filled()))
         }),

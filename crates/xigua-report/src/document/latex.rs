@@ -90,7 +90,8 @@ fn table(f: &mut fmt::Formatter<'_>, table: &Table) -> fmt::Result {
     writeln!(f, "\\multicolumn{{{count}}}{{L{{0.98}}}}{{{legend}}} \\\\")?;
     let head = format!("\\toprule\n{headings}\n\\midrule");
     writeln!(f, "{head}\\endfirsthead\n{head}\\endhead")?;
-    let mut rows = table.rows.iter().map(|row| line(row.iter().map(|cell| escaped(cell)).collect()));
+    let mut rows =
+        table.rows.iter().map(|row| line(row.iter().map(|cell| escaped(cell)).collect()));
     rows.try_for_each(|row| writeln!(f, "{row}"))?;
     writeln!(f, "\\bottomrule\n\\end{{longtable}}}}")
 }

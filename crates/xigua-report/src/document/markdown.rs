@@ -34,7 +34,9 @@ fn block(f: &mut fmt::Formatter<'_>, block: &Block, folder: &str) -> fmt::Result
         }
         Block::References(works) => {
             writeln!(f)?;
-            (1..).zip(works).try_for_each(|(number, work)| writeln!(f, "{number}. {}", escaped(work)))
+            (1..)
+                .zip(works)
+                .try_for_each(|(number, work)| writeln!(f, "{number}. {}", escaped(work)))
         }
         Block::Table(cells) => table(f, cells),
         Block::Figures(figures) => figures.iter().try_for_each(|figure| {

@@ -60,8 +60,9 @@ impl Case<'_> {
             sentences
                 .push(format!("It scored {mean}, but owes some of that to being the luckiest."));
         }
-        sentences
-            .extend(wording::test_scores(self.findings).map(|scores| format!("Test file: {scores}")));
+        sentences.extend(
+            wording::test_scores(self.findings).map(|scores| format!("Test file: {scores}")),
+        );
         sentences.join(" ")
     }
 }

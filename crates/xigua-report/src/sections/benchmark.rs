@@ -39,8 +39,9 @@ pub(crate) fn of_tables(standings: &BenchmarkRanking) -> Document {
         answers(&mut document, ranking, tables);
         document.section("Ranking", |out| ranks(out, ranking));
     }
-    document
-        .section("Scores", |out| learners.chunks(ABREAST).for_each(|some| scores(out, some, tables)));
+    document.section("Scores", |out| {
+        learners.chunks(ABREAST).for_each(|some| scores(out, some, tables))
+    });
     document.section("Methods", |out| methods(out, standings));
     document
 }

@@ -119,7 +119,9 @@ impl Case<'_> {
         }
         let errors: Vec<String> = learners
             .iter()
-            .map(|learner| format!("{:.3} for {}", learner.curve.calibration_error(), learner.learner))
+            .map(|learner| {
+                format!("{:.3} for {}", learner.curve.calibration_error(), learner.learner)
+            })
             .collect();
         let about = match &self.findings.data.positive {
             Some(positive) => format!("\"{positive}\""),

@@ -20,8 +20,10 @@ impl<'a> Case<'a> {
 
     pub(super) fn learning_curves(&self, out: &mut Writer<'_>) {
         for (learner, curve) in self.diagnosed(|made| &made.learning_curve) {
-            let points: Vec<_> = curve.points.iter().map(|point| (point.rows as f64, point)).collect();
-            let across = Axis::around("training rows", points.iter().map(|(rows, _)| *rows).chain([0.0]));
+            let points: Vec<_> =
+                curve.points.iter().map(|point| (point.rows as f64, point)).collect();
+            let across =
+                Axis::around("training rows", points.iter().map(|(rows, _)| *rows).chain([0.0]));
             let trend = curve.trend.map(|trend| self.trend(trend)).unwrap_or_default();
             self.curve(
                 out,
@@ -79,7 +81,8 @@ impl<'a> Case<'a> {
         let series = |of: fn(&CurvePoint) -> Option<f64>| -> Vec<Point> {
             points.iter().filter_map(|&(at, point)| Some([at, of(point)?])).collect()
         };
-        let (test, training) = (series(|point| point.test.clone().ok()), series(|point| point.training));
+        let (test, training) =
+            (series(|point| point.test.clone().ok()), series(|point| point.training));
         let mut caption = caption.to_owned();
         if let Some(reason) = points.iter().find_map(|(_, point)| point.test.as_ref().err()) {
             let lacking = grouped(points.len() - test.len());
@@ -89,7 +92,8 @@ impl<'a> Case<'a> {
         if test.is_empty() {
             return out.text(&caption);
         }
-        let up = Axis::around(&self.axis_title(), test.iter().chain(&training).map(|point| point[1]));
+        let up =
+            Axis::around(&self.axis_title(), test.iter().chain(&training).map(|point| point[1]));
         let mut plot = Plot::new(across, up).low();
         plot.explain("test", Pen::MAIN);
         plot.series("training", training, Pen::SECOND);

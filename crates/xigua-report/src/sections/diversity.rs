@@ -74,8 +74,8 @@ impl Case<'_> {
                     );
                 }
                 &Members::Ambiguity([error, ambiguity]) => {
-                    let cells =
-                        [error, ambiguity, error - ambiguity].map(|value| score(Metric::Mse, value));
+                    let cells = [error, ambiguity, error - ambiguity]
+                        .map(|value| score(Metric::Mse, value));
                     grid.push([learner.to_owned()].into_iter().chain(cells));
                 }
             }

@@ -16,12 +16,14 @@ const CHOICES: usize = 8;
 impl Case<'_> {
     pub(super) fn fitting(&self, out: &mut Writer<'_>) {
         let scored = self.ranked().filter(|(learner, ..)| learner.fitting.is_some());
-        let learners: Vec<_> =
-            scored.filter_map(|(learner, score, test)| Some((learner, score.training?, test))).collect();
+        let learners: Vec<_> = scored
+            .filter_map(|(learner, score, test)| Some((learner, score.training?, test)))
+            .collect();
         if learners.is_empty() {
             return;
         }
-        let sound = learners.iter().filter(|(learner, ..)| learner.fitting == Some(Fitting::Neither));
+        let sound =
+            learners.iter().filter(|(learner, ..)| learner.fitting == Some(Fitting::Neither));
         let sound: Vec<&str> = sound.map(|(learner, ..)| &*learner.info.name).collect();
         let sound =
             (!sound.is_empty()).then(|| format!("Not shown to do either: {}.", listed(&sound)));
@@ -29,8 +31,9 @@ impl Case<'_> {
             "A learner overfits if it does much better on its training rows than on new ones. It \
              underfits if even on its training rows it does worse than the leader does on new ones.",
         );
-        let advice =
-            learners.iter().filter_map(|&(learner, training, test)| self.advice(learner, training, test));
+        let advice = learners
+            .iter()
+            .filter_map(|&(learner, training, test)| self.advice(learner, training, test));
         out.list(advice.chain(sound));
 
         let learners = &learners[..learners.len().min(CHARTED)];
@@ -51,7 +54,9 @@ impl Case<'_> {
 
     fn advice(&self, learner: &Profile, training: f64, test: f64) -> Option<String> {
         let (verb, remedies, last_resort) = match learner.fitting.as_ref()? {
-            Fitting::Overfits(changes) => ("overfits", changes, "More rows or a simpler learner may help."),
+            Fitting::Overfits(changes) => {
+                ("overfits", changes, "More rows or a simpler learner may help.")
+            }
             Fitting::Underfits(changes) => (
                 "underfits",
                 changes,

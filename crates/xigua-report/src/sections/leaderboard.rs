@@ -135,10 +135,13 @@ impl Case<'_> {
     fn other_metrics(&self, metrics: &[Metric]) -> Grid {
         let headings = metrics.iter().flat_map(|&metric| [metric.label(), "interval".to_owned()]);
         let mut grid = Grid::new(["learner".to_owned()].into_iter().chain(headings));
-        for learner in self.ranked().filter_map(|(learner, ..)| self.findings.learner(&learner.info.name)) {
+        for learner in
+            self.ranked().filter_map(|(learner, ..)| self.findings.learner(&learner.info.name))
+        {
             let cells = metrics.iter().flat_map(|&metric| {
                 let score = learner.score(&metric);
-                let mean = score.and_then(|score| score.mean).map(|mean| wording::score(metric, mean));
+                let mean =
+                    score.and_then(|score| score.mean).map(|mean| wording::score(metric, mean));
                 let interval = score.and_then(|score| {
                     let label = if score.rough.is_some() { " (rough)" } else { "" };
                     Some(wording::interval(metric, score.interval?) + label)

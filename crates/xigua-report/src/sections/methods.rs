@@ -50,9 +50,9 @@ impl Case<'_> {
     fn tests(&self, sentences: &mut Vec<String>, cited: &mut Cited) {
         let (findings, Method { test, companion, .. }) = (self.findings, &self.findings.method);
         sentences.extend(
-            companion
-                .iter()
-                .map(|splits| format!("Intervals and tests come from a companion run of {splits}.")),
+            companion.iter().map(|splits| {
+                format!("Intervals and tests come from a companion run of {splits}.")
+            }),
         );
         if findings.comparisons.iter().any(|pair| pair.p.is_some()) {
             let source =

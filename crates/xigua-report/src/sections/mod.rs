@@ -96,7 +96,9 @@ impl<'a> Case<'a> {
         let all: Vec<_> = self.ranked().collect();
         let crowded = all.len() > 2;
         all.into_iter()
-            .filter(|(learner, ..)| !(crowded && learner.info.is_baseline && is_beaten(&learner.info.name)))
+            .filter(|(learner, ..)| {
+                !(crowded && learner.info.is_baseline && is_beaten(&learner.info.name))
+            })
             .take(CHARTED)
             .collect()
     }

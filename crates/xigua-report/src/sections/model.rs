@@ -30,11 +30,15 @@ impl Case<'_> {
 }
 
 fn importance(out: &mut Writer<'_>, SummaryTable { title, rows, .. }: &SummaryTable) {
-    let shares = rows.iter().filter_map(|(name, cells)| Some((&**name, 100.0 * (*cells.first()?)?)));
+    let shares =
+        rows.iter().filter_map(|(name, cells)| Some((&**name, 100.0 * (*cells.first()?)?)));
     let (names, shares): (Vec<&str>, Vec<f64>) = shares.take(FEATURES).unzip();
     let mut plot =
         Plot::rows(Axis::around("% of the gain", shares.iter().copied().chain([0.0])), &names);
-    shares.iter().enumerate().for_each(|(row, &percent)| plot.bar(row, [0.0, percent], Pen::MAIN.0));
+    shares
+        .iter()
+        .enumerate()
+        .for_each(|(row, &percent)| plot.bar(row, [0.0, percent], Pen::MAIN.0));
     let caption = format!(
         "{title}{}. This favours features with many values; \"--diagnose importance\" measures it \
          on test rows.",

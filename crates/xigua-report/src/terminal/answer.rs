@@ -31,7 +31,8 @@ pub fn answer(table: &str, findings: &Findings) -> impl Display {
         let of_learners = in_order(findings).flat_map(|learner| {
             wording::remarks(findings, learner).into_iter().chain(wording::choices(learner))
         });
-        let remarks: Vec<String> = findings.notes.iter().map(wording::note).chain(of_learners).collect();
+        let remarks: Vec<String> =
+            findings.notes.iter().map(wording::note).chain(of_learners).collect();
         if !remarks.is_empty() {
             writeln!(f)?;
         }
@@ -48,14 +49,16 @@ pub fn heading(table: &str, data: &DataSummary, splits: &str, seed: Seed) -> Str
 
 /// The learners, best first, and then those without a rank.
 fn in_order(findings: &Findings) -> impl Iterator<Item = &LearnerFindings> {
-    let unranked = findings.learners.iter().filter(|learner| !findings.ranking.contains(&learner.name));
+    let unranked =
+        findings.learners.iter().filter(|learner| !findings.ranking.contains(&learner.name));
     findings.ranking.iter().filter_map(|name| findings.learner(name)).chain(unranked)
 }
 
 pub(crate) fn leaderboard(findings: &Findings, ranking: Metric, others: &[Metric]) -> Grid {
     let (name, training) = (ranking.label(), format!("training {}", ranking.label()));
     let scores = findings.learners.iter().filter_map(|learner| learner.score(&ranking));
-    let all_rough = scores.filter(|score| score.interval.is_some()).all(|score| score.rough.is_some());
+    let all_rough =
+        scores.filter(|score| score.interval.is_some()).all(|score| score.rough.is_some());
     let intervals = if all_rough { "rough interval" } else { "95% interval" };
     let interval = |score: &Score| {
         let label = if score.rough.is_some() && !all_rough { " (rough)" } else { "" };
@@ -85,7 +88,9 @@ pub(crate) fn leaderboard(findings: &Findings, ranking: Metric, others: &[Metric
             pair.map(|pair| wording::score(ranking, pair.difference.abs())),
             pair.and_then(|pair| pair.p_adjusted).map(p_value),
             Some(verdict.to_owned()),
-            score.and_then(|score| score.training).map(|score| wording::score(ranking, score) + overfits),
+            score
+                .and_then(|score| score.training)
+                .map(|score| wording::score(ranking, score) + overfits),
         ];
         grid.push(cells.into_iter().map(Option::unwrap_or_default).chain(others.iter().map(mean)));
     }

@@ -37,8 +37,9 @@ pub fn model(model: &ModelSummary) -> impl Display {
 pub(crate) fn summary_grid(table: &SummaryTable, rows: usize, digits: i32) -> Grid {
     let mut grid = Grid::new(&table.headings).right_aligned(1..table.headings.len());
     for (label, values) in table.rows.iter().take(rows) {
-        let cell =
-            |value: &Option<f64>| value.map(|number| significant(number, digits)).unwrap_or_default();
+        let cell = |value: &Option<f64>| {
+            value.map(|number| significant(number, digits)).unwrap_or_default()
+        };
         grid.push([label.clone()].into_iter().chain(values.iter().map(cell)));
     }
     grid

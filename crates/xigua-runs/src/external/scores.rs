@@ -161,7 +161,8 @@ pub(super) fn complete<T: Copy>(
 }
 
 fn of_both_classes(scores: &[f64], classes: &Classes) -> Predictions {
-    let of_class = |class, score: f64| if class == classes.positive() { score } else { 1.0 - score };
+    let of_class =
+        |class, score: f64| if class == classes.positive() { score } else { 1.0 - score };
     let row = |&score: &f64| (0..classes.count()).map(move |class| of_class(class, score));
     Predictions::probabilities(classes.count(), scores.iter().flat_map(row).collect())
 }

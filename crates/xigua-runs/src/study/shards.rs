@@ -83,7 +83,8 @@ impl Study {
         let peers =
             |record: &Division| divisions.iter().flatten().filter(|other| record.is(other)).count();
         // The most numerous are the run, so that the odd one out is the one that is named.
-        let Some(division) = divisions.iter().flatten().rev().max_by_key(|record| peers(record)) else {
+        let Some(division) = divisions.iter().flatten().rev().max_by_key(|record| peers(record))
+        else {
             let first = folders.first().map_or(out, PathBuf::as_path);
             return Err(files::invalid(
                 first,

@@ -126,7 +126,11 @@ impl Slurm {
 impl<'a> Batch<'a> {
     fn new(slurm: &'a Slurm, study: &Study) -> Result<Self> {
         // It would turn the merge into an array too.
-        if slurm.options.iter().any(|option| option.starts_with("--array") || option.starts_with("-a")) {
+        if slurm
+            .options
+            .iter()
+            .any(|option| option.starts_with("--array") || option.starts_with("-a"))
+        {
             return Err(Error::setting("slurm", "sets the job array: leave out sbatch's --array"));
         }
         let out = study.folder().path();

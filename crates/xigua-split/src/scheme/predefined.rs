@@ -39,9 +39,7 @@ impl Predefined {
         let scheme = Self { given, rows, folds, repeats, numbered, is_partition };
         let lacks_a_side = |index: usize| matches!(scheme.sizes(index), (0, _) | (_, 0));
         if folds * repeats == 0 || (0..folds * repeats).any(lacks_a_side) {
-            let problem =
-                "the given splits need rows to train on and rows to test on, each of them";
-            return Err(Error::data(problem));
+            return Err(Error::data("each given fold or split needs rows to test and to train on"));
         }
         Ok(scheme)
     }

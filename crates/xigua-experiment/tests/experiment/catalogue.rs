@@ -1,0 +1,57 @@
+//! Every entry of the catalogue keeps the invariants. A new entry is tested without a word here.
+
+use xigua_conformance::Suite;
+use xigua_core::{Error, Learner, Seed};
+use xigua_experiment::{BuiltIn, LearnerSpec, Targets};
+
+use crate::{classes, noisy_line, spec};
+
+/// The kinds whose default fit draws nothing, so that weight k must equal k copies.
+const DETERMINISTIC: &str =
+    "baseline least-squares logistic glm tree gradient-boosting adaboost voting";
+
+/// A learner of this kind, with few members where its default has many or none.
+fn small(kind: &str) -> LearnerSpec {
+    let keys = match kind {
+        "neural-network" => ", hidden = [4], epochs = 5",
+        "random-forest" => ", trees = 4",
+        "bagging" | "random-subspace" => ", members = 4",
+        "gradient-boosting" | "adaboost" | "lpboost" => ", rounds = 4",
+        "voting" | "stacking" => ", learners = [{ kind = 'baseline' }, { kind = 'tree' }]",
+        _ => "",
+    };
+    spec(&format!("kind = '{kind}'{keys}"))
+}
+
+#[test]
+fn every_kind_conforms() {
+    for &kind in BuiltIn::NAMES {
+        let learner = small(kind);
+        let mut suite = match learner.kind.predicts() {
+            Targets::Numbers => Suite::saved(&learner).regression_only(),
+            // More classes need costs, whose size depends on their number.
+            Targets::Classes if kind == "threshold" => Suite::saved(&learner).two_classes_only(),
+            Targets::Classes => Suite::saved(&learner).classification_only(),
+            _ => Suite::saved(&learner),
+        };
+        if !DETERMINISTIC.split(' ').any(|listed| listed == kind) {
+            suite = suite.randomised();
+        }
+        let report = suite.run();
+        assert!(report.passed(), "{kind}:\n{report}");
+    }
+}
+
+#[test]
+fn every_kind_refuses_the_targets_that_its_entry_leaves_out() {
+    for &kind in BuiltIn::NAMES {
+        let learner = small(kind);
+        let other = match learner.kind.predicts() {
+            Targets::Numbers => classes(&"abc".repeat(9)),
+            Targets::Classes => noisy_line(27, 1.0),
+            _ => continue,
+        };
+        let refusal = learner.fit(&other.view(), Seed::new(0)).err();
+        assert!(refusal.as_ref().is_some_and(Error::is_bad_input), "{kind}");
+    }
+}
