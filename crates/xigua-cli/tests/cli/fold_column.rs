@@ -18,7 +18,7 @@ fn with_folds(fold: impl Fn(usize) -> String) -> Desk {
 fn each_number_is_a_test_set_and_the_column_is_no_feature() {
     let desk = with_folds(|row| [7, -1, 10, 3][row % 4].to_string());
     // A row without a target shifts the rows of the run against those of the file.
-    desk.write("t.csv", &desk.read("t.csv").replace(",yes,175.5,", ",,175.5,"));
+    desk.write("t.csv", &desk.read("t.csv").replace("\n2,74,muffled,yes,", "\n2,74,muffled,,"));
     desk.run(&format!("{RUN} --out run"));
     let splits = desk.run("export run splits");
     assert_eq!(records(&splits).len(), 3 * 59);
