@@ -19,8 +19,7 @@ fn no_learner_loses_to_the_baseline_for_scoring_under_chance() {
     for seed in 0..25 {
         for metric in ["auc", "macro-auc", "weighted-auc", "balanced-accuracy", "macro-recall"] {
             let (baseline, logistic) = (Baseline::default(), Logistic::default());
-            let built_in =
-                on_noise(seed, metric).learner(baseline.clone()).learner(logistic.clone());
+            let built_in = on_noise(seed, metric).learner(baseline).learner(logistic);
             let custom = on_noise(seed, metric).custom("baseline", baseline);
             let [built_in, custom] = [built_in, custom.custom("logistic", logistic)]
                 .map(|experiment| experiment.run().unwrap().findings);
