@@ -133,10 +133,15 @@ pub(crate) fn regroup(data: &Dataset, notes: &mut Vec<DataNote>) -> Option<Vec<u
     joined.filter(|_| !by_chance).or(given).or(copies.filter(|_| repeats > 0)).map(numbered)
 }
 
+/// The rows that are the only ones of their kind or, if the whole table is repeated, were so before.
 fn occurring_once(firsts: &[u32]) -> usize {
-    let mut sizes = vec![0_u32; firsts.len()];
+    let mut sizes = vec![0; firsts.len()];
     firsts.iter().for_each(|&first| sizes[first as usize] += 1);
-    sizes.iter().filter(|&&size| size == 1).count()
+    sizes.retain(|&size| size > 0);
+    let least = sizes.iter().copied().min().unwrap_or(1);
+    // A few sizes can share a factor by chance.
+    let is_repeated = sizes.len() >= 20 && sizes.iter().all(|size| size % least == 0);
+    sizes.iter().filter(|&&size| size == if is_repeated { least } else { 1 }).sum()
 }
 
 /// Each row's cell, if the rows are a table of counts: weighted, and mostly one for each class of a
@@ -144,7 +149,7 @@ fn occurring_once(firsts: &[u32]) -> usize {
 fn cells_of_counts(data: &Dataset, circumstances: &[Cells]) -> Option<Vec<u32>> {
     data.weights().and(data.task().classes())?;
     let cells = first_copies(circumstances, data.len());
-    (distinct(&cells) > 1 && 2 * occurring_once(&cells) < data.len()).then_some(cells)
+    (distinct(&cells) > 1 && 4 * distinct(&cells) < 3 * data.len()).then_some(cells)
 }
 
 /// The finest groups that divide neither those of `parents` nor those of `others`.

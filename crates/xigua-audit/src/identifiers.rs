@@ -96,24 +96,24 @@ pub fn identifiers(suspects: &[Suspect<'_>]) -> Vec<usize> {
         let cells: Vec<Cells> = suspects.iter().map(|suspect| suspect.column.cells()).collect();
         if cells.len() > 1 { rows - distinct(&first_copies(&cells, rows)) } else { 0 }
     });
-    let is_unique = |values: usize, present: usize, fraction: f64| {
+    let is_unique = |column: &Column, values: usize, fraction: f64| {
+        let present = rows - column.missing();
         let enough = |records: usize| values as f64 >= fraction * records as f64;
         present >= 3
             && 2 * present > rows
             && (enough(present)
                 || (values >= 20
-                    && 2 * values >= present
+                    && (2 * values >= present || names_an_identifier(column.name()))
                     && enough(present - (*copies).min(present))))
     };
     let is_identifier = |suspect @ Suspect { column, .. }: &Suspect<'_>| match column.cells() {
         Cells::Categories { levels, .. } => {
-            (rows >= 5 || names_an_identifier(column.name()))
-                && is_unique(levels, rows - column.missing(), 0.9)
+            (rows >= 5 || names_an_identifier(column.name())) && is_unique(column, levels, 0.9)
         }
         Cells::Numbers(_) => suspect.whole_numbers().is_some_and(|values| {
             let (values, blank) =
                 (suspect.distinct.unwrap_or_else(|| distinct_numbers(values)), column.missing());
-            is_unique(values - blank.min(1), rows - blank, 0.99)
+            is_unique(column, values - blank.min(1), 0.99)
         }),
     };
     (0..suspects.len()).filter(|&at| is_identifier(&suspects[at])).collect()

@@ -19,7 +19,7 @@ mod features;
 mod identifiers;
 mod note;
 
-use xigua_core::{Column, Dataset, Result, Table};
+use xigua_core::{Column, Dataset, Error, Result, Table};
 
 pub use duplicates::first_copies;
 pub use features::rare_classes;
@@ -43,11 +43,14 @@ pub struct Audited {
 /// [duplicates](Dataset::with_duplicates), and looks for leaks.
 ///
 /// # Errors
-/// None for a valid dataset.
+/// If it keeps a feature that it lacks.
 pub fn audit(data: &Dataset) -> Result<Audited> {
+    if let Some(name) = data.kept().iter().find(|name| data.features().position(name).is_none()) {
+        return Err(Error::column(name, "is to be kept, but is no feature"));
+    }
     let columns = data.features().columns();
     let mut found = identifiers(&columns.iter().map(Suspect::new).collect::<Vec<_>>());
-    found.retain(|&index| !data.kept().iter().any(|name| name == columns[index].name()));
+    found.retain(|&at| !data.kept().iter().any(|name| data.features().position(name) == Some(at)));
     let names: Vec<String> = found.iter().map(|&index| columns[index].name().into()).collect();
     let is_feature = |column: &&Column| !names.iter().any(|name| name == column.name());
     let features =

@@ -82,8 +82,24 @@ fn rows_that_mostly_repeat_are_copies_unless_they_could_coincide() {
     let table = |cell: fn(u32) -> [f64; 2], y: fn(u32) -> u32| {
         dataset(&(0..900).map(cell).collect::<Vec<_>>(), (0..900).map(y).map(f64::from).collect())
     };
+    let twice_over = table(|row| [row % 450 % 15, row % 450 / 30].map(f64::from), |row| row % 450);
+    assert_eq!(handling(twice_over), DuplicateHandling::Grouped);
     let few_values = table(|row| [row % 5, row % 7].map(f64::from), |row| row % 5 + row % 7);
     assert_eq!(handling(few_values), DuplicateHandling::TooCommon);
-    let facts_of_towns = table(|row| [f64::from(row % 150).sin(); 2], |row| row / 450);
+    let facts_of_towns = table(|row| [f64::from(row % 150).sin(); 2], |row| row / 500);
     assert_eq!(handling(facts_of_towns), DuplicateHandling::TooCommon);
+}
+
+#[test]
+fn an_identifier_stays_one_in_a_repeated_table() {
+    let rows: Vec<[f64; 2]> =
+        (0..150).map(|row| f64::from(row % 50)).map(|id| [id, id.sin()]).collect();
+    let data = dataset(&rows, rows.iter().map(|[id, _]| id.cos()).collect());
+    let data =
+        data.with_features(data.features().clone().with_names(["id", "b"]).unwrap()).unwrap();
+    assert_eq!(
+        audit(&data).unwrap().notes[0],
+        DataNote::Identifiers { columns: vec!["id".into()] }
+    );
+    assert!(audit(&data.keeping(["nope"])).unwrap_err().to_string().contains("nope"));
 }

@@ -112,7 +112,9 @@ impl Dataset {
     /// If the table has another length.
     pub fn with_features(&self, features: Table) -> Result<Self> {
         check_length("rows of features", features.len(), self.len())?;
-        Ok(Self { features, ..self.clone() })
+        let kept =
+            self.kept.iter().filter(|name| features.position(name).is_some()).cloned().collect();
+        Ok(Self { features, kept, ..self.clone() })
     }
 
     /// The number of rows, those of weight 0 included. It is at least 1.

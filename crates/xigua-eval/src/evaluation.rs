@@ -88,6 +88,8 @@ impl Evaluation {
         let rare_classes = (splits.is_partition() && !splits.is_pooled())
             .then(|| xigua_audit::rare_classes(resampling.rows(), splits.folds()));
         let copies = copies_across_splits(&data, &resampling)?;
+        let promises_otherwise = |note: &DataNote| matches!(note, DataNote::Duplicates { .. });
+        resampling.notes.retain(|note| copies.is_none() || !promises_otherwise(note));
         resampling.notes.extend(rare_classes.flatten().into_iter().chain(copies));
         let (scoring, (learners, cancellation)) =
             (scoring.resolved(&resampling)?, Default::default());

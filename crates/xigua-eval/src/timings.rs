@@ -29,7 +29,7 @@ impl std::ops::AddAssign for Timings {
     }
 }
 
-/// A stopwatch whose stopwatch leave no gap.
+/// A stopwatch whose laps leave no gap.
 #[derive(Debug)]
 pub struct Stopwatch(Instant);
 

@@ -48,7 +48,7 @@ impl PredefinedSplits {
             }
             Self::Folds(folds) => {
                 return Err(Error::Data(format!(
-                    "there are {} folds for {rows} rows",
+                    "there are {} fold numbers for {rows} rows",
                     folds.len()
                 )));
             }

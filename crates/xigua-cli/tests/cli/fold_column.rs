@@ -45,3 +45,16 @@ fn a_column_that_gives_no_splits_is_refused() {
     desk.refuses(&format!("{RUN} --group sound"), "group");
     desk.refuses(&RUN.replace("column fold", "column flod"), "flod");
 }
+
+#[test]
+fn labels_are_folds_too_and_train_is_never_tested() {
+    for (labels, splits) in [(["Fold1", "Fold2", "Fold3"], 3), (["train", "test", "Train"], 1)] {
+        let desk = with_folds(|row| labels[row % 3].to_owned());
+        desk.run(&format!("{RUN} --out run"));
+        let found = &desk.json("run/result.json")["splits"];
+        assert_eq!(
+            (&found["count"], &found["untested_rows"]),
+            (&splits.into(), &(60 - 20 * splits).into())
+        );
+    }
+}

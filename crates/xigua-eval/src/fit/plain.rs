@@ -14,7 +14,7 @@ use crate::predictions::{OutOfFoldPredictions, SplitPredictions};
 
 /// One learner on one split, and which rows its model is to predict.
 #[derive(Clone, Copy)]
-struct Task {
+struct PendingFit {
     learner: usize,
     split: usize,
     test: bool,
@@ -40,10 +40,10 @@ impl Fitter<'_> {
     }
 
     /// The tasks that remain, split by split, so that progress is even.
-    fn tasks(&self, fits: &[OutOfFoldPredictions]) -> Vec<Task> {
+    fn tasks(&self, fits: &[OutOfFoldPredictions]) -> Vec<PendingFit> {
         let mut tasks = BTreeMap::new();
         for (learner, fits) in fits.iter().enumerate() {
-            let task = |split, test| Task { learner, split, test, training: false };
+            let task = |split, test| PendingFit { learner, split, test, training: false };
             for split in self.untested(learner, fits).into_iter().flatten() {
                 tasks.insert((split, learner), task(split, true));
             }
@@ -54,7 +54,7 @@ impl Fitter<'_> {
         tasks.into_values().collect()
     }
 
-    fn fit(&self, task: &Task) -> Result<Made> {
+    fn fit(&self, task: &PendingFit) -> Result<Made> {
         self.view.check_cancelled()?;
         let NamedLearner { info, learner } = &self.learners[task.learner];
         let (train, test) = self.resampling.splits().get(task.split).views(self.view)?;

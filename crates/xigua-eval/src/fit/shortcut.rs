@@ -12,7 +12,7 @@ use crate::findings::notes::NoteCount;
 use crate::predictions::{OutOfFoldPredictions, SplitPredictions};
 
 /// One learner on one repeat, and the splits of it that are missing.
-struct Task {
+struct PendingRepeat {
     learner: usize,
     repeat: usize,
     missing: Vec<Range<usize>>,
@@ -32,7 +32,7 @@ impl Fitter<'_> {
         for repeat in 0..splits.repeats() {
             let of_repeat = repeat * splits.folds()..(repeat + 1) * splits.folds();
             for (learner, missing) in missing.iter().enumerate() {
-                tasks.push(Task { learner, repeat, missing: within(missing, &of_repeat) });
+                tasks.push(PendingRepeat { learner, repeat, missing: within(missing, &of_repeat) });
             }
         }
         tasks.retain(|task| !task.missing.is_empty());
@@ -41,7 +41,7 @@ impl Fitter<'_> {
         Ok(())
     }
 
-    fn take_shortcut(&self, task: &Task) -> Result<Vec<SplitPredictions>> {
+    fn take_shortcut(&self, task: &PendingRepeat) -> Result<Vec<SplitPredictions>> {
         self.view.check_cancelled()?;
         let splits = self.resampling.splits();
         let Some(fold_of_row) = splits.partition(task.repeat) else { return Ok(Vec::new()) };

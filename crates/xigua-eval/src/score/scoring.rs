@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 use xigua_core::{Error, Result, Task};
-use xigua_metrics::{Costs, Metric};
+use xigua_metrics::{Costs, Form, Metric};
 
+use super::scorer::Scorer;
 use crate::resampling::Resampling;
 
 /// The metrics of an experiment.
@@ -38,6 +39,17 @@ impl Scoring {
             };
         }
         self.check(resampling.task())?;
+        // Leaving out the splits that hold such a row would leave out most rows.
+        let scorer = std::cell::LazyCell::new(|| Scorer::of_view(&resampling.rows().view(), None));
+        for &metric in self.metrics.iter().filter(|metric| metric.is_for_numbers()) {
+            let is_by_row = matches!(metric.definition().form, Form::RowMean | Form::RootMean(_));
+            if let Some(reason) = is_by_row.then(|| scorer.unscorable(metric)).flatten() {
+                let problem = format!(
+                    "has {metric}, which this target cannot have, as {reason}: use one such as mae"
+                );
+                return Err(Error::setting("metrics", problem));
+            }
+        }
         if let Some(margin) = self.margin {
             let (valid, range) = (margin > 0.0 && margin.is_finite(), "a positive number");
             Error::check_setting("margin", margin, valid, range)?;

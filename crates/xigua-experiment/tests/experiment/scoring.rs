@@ -108,3 +108,14 @@ fn metrics_that_cannot_apply_are_bad_input() {
     let twins = Experiment::new(&noisy_line(20, 1.0)).learner(LeastSquares::default());
     assert!(twins.learner(LeastSquares::default()).prepare().unwrap_err().is_bad_input());
 }
+
+#[test]
+fn a_metric_that_one_true_value_leaves_undefined_is_refused_before_any_fit() {
+    let prepared = |first: f64, metric: Metric| {
+        let y: Vec<f64> = [first].into_iter().chain((1..40).map(f64::from)).collect();
+        Experiment::new(&numbers(&y)).metrics([Metric::Mae, metric]).prepare()
+    };
+    assert!(prepared(0.0, Metric::Mape).unwrap_err().to_string().contains("one is 0"));
+    assert!(prepared(-1.0, Metric::Rmsle).unwrap_err().to_string().contains("-1 or less"));
+    assert!(prepared(-1.0, Metric::Mape).is_ok() && prepared(0.0, Metric::Rmsle).is_ok());
+}

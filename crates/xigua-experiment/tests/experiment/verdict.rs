@@ -187,7 +187,8 @@ fn weights_are_not_rows_and_copies_in_a_group_count_once() {
     let plain = width(&data);
     assert_close(width(&data.with_weights(vec![1000.0; 40]).unwrap()) / plain, 1.0, 0.2);
     assert_close(width(&copied.clone().with_groups(copies).unwrap()) / plain, 1.0, 0.2);
-    assert!(width(&copied) < 0.5 * plain);
+    assert_close(width(&copied) / plain, 1.0, 0.2);
+    assert!(width(&copied.with_duplicates(xigua_core::Duplicates::Independent)) < 0.5 * plain);
 }
 
 #[test]

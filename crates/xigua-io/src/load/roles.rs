@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use xigua_core::{Column, MISSING};
+use xigua_core::{Cells, Column, MISSING};
 
 use super::DataSettings;
 use crate::cells::missing;
-use crate::sheet::Typed;
+use crate::cells::spelling::folded;
+use crate::sheet::{Typed, Wanted};
 use crate::{DataNote, Error, Result, Sheet};
 use xigua_core::text::{list, quoted};
 
@@ -119,9 +120,18 @@ impl Sheet {
 
     /// The fold number of each of these `rows`.
     pub(super) fn folds(&self, index: usize, rows: &[u32]) -> Result<Vec<i64>> {
-        let numbers = self.complete(index, &self.numbers(&self.names()[index])?, rows, "fold")?;
-        if let Some(at) = numbers.iter().position(|number| number.fract() != 0.0) {
-            let problem = format!("has the fold {}: give whole numbers", numbers[at]);
+        let column = self.typed(index, Wanted::Anything)?.column;
+        let of_label = |&code: &u32| match column.kind().levels().get(code as usize) {
+            Some(label) if folded(label).starts_with("train") => -1.0,
+            label => label.map_or(f64::NAN, |_| code.into()),
+        };
+        let numbers = match column.cells() {
+            Cells::Numbers(numbers) => numbers.to_vec(),
+            Cells::Categories { codes, .. } => codes.iter().map(of_label).collect(),
+        };
+        let numbers = self.complete(index, &numbers, rows, "fold")?;
+        if let Some(at) = numbers.iter().position(|&number| f64::from(number as i32) != number) {
+            let problem = format!("has the fold {}: give small whole numbers", numbers[at]);
             return Err(self
                 .refuse(index, Error::settings, &problem)
                 .at(self.line(rows[at] as usize)));
@@ -172,7 +182,7 @@ impl Sheet {
 /// Dividing one group leaks, while joining two does not, so `p7` and `P7` are the same,
 /// as are `7`, `07` and `7.0`.
 fn group_key(cell: &str) -> String {
-    let cell = crate::cells::spelling::folded(cell);
+    let cell = folded(cell);
     let whole = cell.strip_suffix(".0").unwrap_or(&cell);
     if whole.bytes().all(|byte| byte.is_ascii_digit()) {
         whole.trim_start_matches('0').to_owned()

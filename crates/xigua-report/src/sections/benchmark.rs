@@ -68,7 +68,7 @@ fn answers(document: &mut Document, ranking: &Ranking, tables: &[TableResult]) {
     document.answer(
         "How good is it?",
         &wins,
-        "Each table's name report says what to expect on its new data.",
+        "Each table's own report says what to expect on its new data.",
     );
 
     let rivals = ranking.pairs.iter().filter(|pair| pair.a == *leader && !pair.differs);

@@ -11,16 +11,23 @@ use super::records;
 use crate::fingerprint::{self, BUILD};
 use crate::location::{Location, slug};
 
-/// The stem of a learner's file.
-pub(crate) fn key(at: &Location, learner: &LearnerInfo) -> String {
-    let identity = (at.fingerprint.to_string(), BUILD, &learner.name, LearnerSpec::of(learner));
-    format!("fits-{}-{}", slug(&learner.name), &fingerprint::of_settings(&identity)[..16])
+/// The stem of a learner's file. No run can overwrite one that an earlier run still lists.
+pub(crate) fn key(at: &Location, learner: &OutOfFoldPredictions) -> String {
+    reusable_key(at, &learner.info).unwrap_or_else(|| {
+        stem(&learner.info, &fingerprint::of_settings(&(&learner.info.name, Stored::from(learner))))
+    })
 }
 
-/// Its key, if that vouches for its predictions. No key tells whether a program has changed its own
+/// A key that vouches for its predictions. None can tell whether a program has changed its own
 /// learner or metric.
 pub(super) fn reusable_key(at: &Location, learner: &LearnerInfo) -> Option<String> {
-    LearnerSpec::of(learner)?.custom_metrics().is_empty().then(|| key(at, learner))
+    let settings = LearnerSpec::of(learner).filter(|spec| spec.custom_metrics().is_empty())?;
+    let identity = (at.fingerprint.to_string(), BUILD, &learner.name, settings);
+    Some(stem(learner, &fingerprint::of_settings(&identity)))
+}
+
+fn stem(learner: &LearnerInfo, digest: &str) -> String {
+    format!("fits-{}-{}", slug(&learner.name), &digest[..16])
 }
 
 /// Adds to `run` what its learners' own files hold, and returns whether each has a sound one.
@@ -33,7 +40,7 @@ pub(crate) fn load_cached(at: &Location, run: &mut Run) -> Vec<bool> {
 }
 
 pub(crate) fn write(at: &Location, learner: &OutOfFoldPredictions) -> Result<()> {
-    records::write(&path(at, &key(at, &learner.info)), &Stored::from(learner))
+    records::write(&path(at, &key(at, learner)), &Stored::from(learner))
 }
 
 pub(super) fn read(

@@ -87,13 +87,12 @@ impl Index {
         if let Some(splits) = resampling.splits().predefined() {
             records::write(&at.in_store(SPLITS), splits)?;
         }
-        let listed = |info: &LearnerInfo| Listed {
+        let listed = |learner @ OutOfFoldPredictions { info, .. }: &OutOfFoldPredictions| Listed {
             name: info.name.clone(),
             settings: LearnerSpec::of(info).cloned(),
             is_baseline: info.is_baseline,
-            file: cache::key(at, info),
+            file: cache::key(at, learner),
         };
-        let learners = run.learners.iter().map(|learner| &learner.info);
         let index = Self {
             format: STORE_FORMAT,
             target: resampling.rows().target().name().to_owned(),
@@ -103,7 +102,12 @@ impl Index {
             protocol: resampling.splits().protocol(),
             seed: resampling.seed(),
             scoring: scoring.clone(),
-            learners: learners.filter(|info| !info.is_external()).map(listed).collect(),
+            learners: run
+                .learners
+                .iter()
+                .filter(|learner| !learner.info.is_external())
+                .map(listed)
+                .collect(),
             meta: meta.clone(),
         };
         files::write_json(&at.in_store(INDEX), &index)

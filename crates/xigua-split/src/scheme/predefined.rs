@@ -39,7 +39,9 @@ impl Predefined {
         let scheme = Self { given, rows, folds, repeats, numbered, is_partition };
         let lacks_a_side = |index: usize| matches!(scheme.sizes(index), (0, _) | (_, 0));
         if folds * repeats == 0 || (0..folds * repeats).any(lacks_a_side) {
-            return Err(Error::data("each given fold or split needs rows to test and to train on"));
+            return Err(Error::data(
+                "each given fold or split needs rows to test, and other rows to train on",
+            ));
         }
         Ok(scheme)
     }

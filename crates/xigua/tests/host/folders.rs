@@ -52,3 +52,14 @@ fn a_store_of_a_later_format_refuses_neither_the_model_nor_the_result() {
     assert!(folder.run().unwrap_err().to_string().contains("99"));
     assert!(folder.findings().is_ok() && SavedModel::load(out.path()).is_ok());
 }
+
+#[test]
+fn a_cancelled_rerun_leaves_the_finished_run_whole() {
+    let (out, token) = (tempfile::tempdir().unwrap(), xigua::CancellationToken::default());
+    let with = |l2| with_baseline().custom("mine", LeastSquares { l2, ..Default::default() });
+    let Finished { answer, folder, .. } = run(with(0.0), &out);
+    let job = Job::of("line", with(1e12), Some(out.path())).unwrap().cancel_on(&token);
+    let at_the_end = |at: xigua::eval::Progress| (at.done == at.total).then(|| token.cancel());
+    assert!(job.run(&|progress| _ = at_the_end(progress)).is_err());
+    assert_eq!(folder.run().unwrap().0.learners[1].tests, answer.run.learners[1].tests);
+}
