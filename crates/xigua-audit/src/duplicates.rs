@@ -8,6 +8,8 @@ use crate::note::{DataNote, DuplicateHandling};
 
 /// Rows hashed at a time, so that their hashes stay in the cache from column to column.
 const STRIPE: usize = 2048;
+/// The part of a table that may depart from what is said of it.
+const TOLERANCE: f64 = 0.05;
 
 fn bits(value: f64) -> u64 {
     if value.is_nan() { u64::MAX } else { (value + 0.0).to_bits() }
@@ -70,12 +72,30 @@ pub(crate) fn distinct(firsts: &[u32]) -> usize {
     firsts.iter().zip(0..).filter(|&(&first, row)| first == row).count()
 }
 
+/// The features and any time, as the same values at another time are another observation.
+pub(crate) fn circumstances(data: &Dataset) -> Vec<Cells<'_>> {
+    let features = data.features().columns().iter().map(Column::cells);
+    features.chain(data.times().map(Cells::Numbers)).collect()
+}
+
+pub(crate) fn target_cells(data: &Dataset) -> Cells<'_> {
+    match data.target().truth() {
+        Truth::Numbers(values) => Cells::Numbers(values),
+        Truth::Labels(codes) => Cells::Categories { codes, levels: 0 },
+    }
+}
+
+/// Whether rows with equal features nearly always have equal targets, given each row's first copy
+/// by its features alone and with its target.
+pub(crate) fn fix_the_target(by_features: &[u32], with_target: &[u32]) -> bool {
+    distinct(by_features) as f64 >= (1.0 - TOLERANCE) * distinct(with_target) as f64
+}
+
 /// Whether repeated rows are copies, although they are most of the table, as after oversampling.
 ///
 /// Rows that coincide in their `features` would often differ in the target, and the features would
 /// need few enough values to coincide: a row would expect `rows × Π Σ frequency²` twins.
 fn is_beyond_coincidence(features: &[Cells], firsts: &[u32]) -> bool {
-    const TOLERANCE: f64 = 0.05;
     let (rows, kinds) = (firsts.len(), distinct(firsts) as f64);
     let chance_of_agreeing = |column: &Cells| {
         let mut frequencies = vec![0.0; rows];
@@ -85,7 +105,7 @@ fn is_beyond_coincidence(features: &[Cells], firsts: &[u32]) -> bool {
         frequencies.iter().map(|frequency| frequency * frequency).sum::<f64>()
     };
     let mut twins = rows as f64;
-    distinct(&first_copies(features, rows)) as f64 >= (1.0 - TOLERANCE) * kinds
+    fix_the_target(&first_copies(features, rows), firsts)
         && features.iter().any(|column| {
             twins *= chance_of_agreeing(column);
             twins < TOLERANCE
@@ -96,22 +116,9 @@ fn is_beyond_coincidence(features: &[Cells], firsts: &[u32]) -> bool {
 pub(crate) fn regroup(data: &Dataset, notes: &mut Vec<DataNote>) -> Option<Vec<u32>> {
     let by_first_row = |codes| first_copies(&[Cells::Categories { codes, levels: 0 }], data.len());
     let (given, duplicates) = (data.groups().map(by_first_row), data.duplicates());
-    let target = match data.target().truth() {
-        Truth::Numbers(values) => Cells::Numbers(values),
-        Truth::Labels(codes) => Cells::Categories { codes, levels: 0 },
-    };
-    // The same values at another time are another observation.
-    let features = data.features().columns().iter().map(Column::cells);
-    let circumstances: Vec<Cells> = features.chain(data.times().map(Cells::Numbers)).collect();
-    let firsts = first_copies(&[&circumstances[..], &[target]].concat(), data.len());
+    let circumstances = circumstances(data);
+    let firsts = first_copies(&[&circumstances[..], &[target_cells(data)]].concat(), data.len());
     let repeats = data.len() - distinct(&firsts);
-    if (duplicates, repeats, &given) == (Duplicates::Together, 0, &None)
-        && let Some(cells) = cells_of_counts(data, &circumstances)
-    {
-        notes.push(DataNote::TableOfCounts { cells: distinct(&cells) });
-        return Some(numbered(cells));
-    }
-
     let are_copies = || {
         2 * occurring_once(&firsts) > data.len() || is_beyond_coincidence(&circumstances, &firsts)
     };
@@ -127,7 +134,12 @@ pub(crate) fn regroup(data: &Dataset, notes: &mut Vec<DataNote>) -> Option<Vec<u
         (_, Some(_)) => DuplicateHandling::Grouped,
         (_, None) => DuplicateHandling::TooCommon,
     };
-    notes.extend((repeats > 0).then_some(DataNote::Duplicates { rows: repeats, handling }));
+    let are_counted =
+        notes.iter().any(|note| matches!(note, DataNote::Counts { bundle: Some(_), .. }));
+    notes.extend(
+        (repeats > 0 && (copies.is_some() || !are_counted))
+            .then_some(DataNote::Duplicates { rows: repeats, handling }),
+    );
     let counts = counts.filter(|(before, after)| after < before && !by_chance);
     notes.extend(counts.map(|(before, after)| DataNote::GroupsJoined { before, after }));
     joined.filter(|_| !by_chance).or(given).or(copies.filter(|_| repeats > 0)).map(numbered)
@@ -144,16 +156,8 @@ fn occurring_once(firsts: &[u32]) -> usize {
     sizes.iter().filter(|&&size| size == if is_repeated { least } else { 1 }).sum()
 }
 
-/// Each row's cell, if the rows are a table of counts: weighted, and mostly one for each class of a
-/// cell. A split inside a cell would train on one class of it and test on another, and score near 0.
-fn cells_of_counts(data: &Dataset, circumstances: &[Cells]) -> Option<Vec<u32>> {
-    data.weights().and(data.task().classes())?;
-    let cells = first_copies(circumstances, data.len());
-    (distinct(&cells) > 1 && 4 * distinct(&cells) < 3 * data.len()).then_some(cells)
-}
-
 /// The finest groups that divide neither those of `parents` nor those of `others`.
-fn join(mut parents: Vec<u32>, others: &[u32]) -> Vec<u32> {
+pub(crate) fn join(mut parents: Vec<u32>, others: &[u32]) -> Vec<u32> {
     fn root(parents: &mut [u32], mut row: u32) -> u32 {
         while parents[row as usize] != row {
             parents[row as usize] = parents[parents[row as usize] as usize];
@@ -168,7 +172,7 @@ fn join(mut parents: Vec<u32>, others: &[u32]) -> Vec<u32> {
     (0..others.len() as u32).map(|row| root(&mut parents, row)).collect()
 }
 
-fn numbered(mut firsts: Vec<u32>) -> Vec<u32> {
+pub(crate) fn numbered(mut firsts: Vec<u32>) -> Vec<u32> {
     let mut numbers = 0..;
     for row in 0..firsts.len() {
         let first = firsts[row] as usize;

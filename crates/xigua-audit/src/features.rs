@@ -1,12 +1,10 @@
-//! Findings that change nothing: blanks, constants, leaks, groups and rare classes.
+//! Findings that change nothing: blanks, constants, leaks and rare classes.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
-use xigua_core::{Cells, Column, Dataset, MISSING, Seed, Truth};
+use xigua_core::{Cells, Column, Dataset, Seed, Truth};
 
-use crate::duplicates::{distinct, first_copies};
-use crate::identifiers::{names_an_identifier, words_of};
 use crate::note::DataNote;
 
 /// The rows in which a feature is compared with the target.
@@ -25,12 +23,10 @@ pub(crate) fn inspect(data: &Dataset) -> impl Iterator<Item = DataNote> {
     let blanks: Vec<_> =
         incomplete.map(|column| (column.name().into(), column.missing())).collect();
     let leaks = |column: &Column| explained(column, data.target().truth(), &sample) >= NEARLY;
-    let is_group = |column: &Column| data.groups().is_none() && looks_like_group(column);
     let notes = [
         (!blanks.is_empty()).then_some(DataNote::Blanks { columns: blanks }),
         named(&is_constant).map(|columns| DataNote::Constant { columns }),
         named(&leaks).map(|columns| DataNote::SuspectedLeak { columns }),
-        named(&is_group).map(|columns| DataNote::SuspectedGroup { columns }),
     ];
     notes.into_iter().flatten()
 }
@@ -112,39 +108,4 @@ fn explained(column: &Column, truth: &Truth, sample: &[usize]) -> f64 {
         }
     };
     if anywhere > 0.0 && sample.len() >= 12 { 1.0 - near / anywhere } else { 0.0 }
-}
-
-/// Many values with a few rows each, or several under a name such as `patient`.
-fn looks_like_group(column: &Column) -> bool {
-    const MEMBERS: &[&str] = &[
-        "patient",
-        "subject",
-        "participant",
-        "user",
-        "customer",
-        "speaker",
-        "person",
-        "household",
-        "school",
-        "hospital",
-        "site",
-        "batch",
-        "session",
-        "group",
-        "患者",
-        "用户",
-    ];
-    let name = column.name();
-    let is_named = names_an_identifier(name) || MEMBERS.contains(&words_of(name).concat().as_str());
-    let (values, rows) = match column.cells() {
-        Cells::Categories { codes, levels } => {
-            (levels, codes.iter().filter(|&&code| code != MISSING).count())
-        }
-        Cells::Numbers(values) if is_named && values.iter().all(|value| value.fract() == 0.0) => {
-            (distinct(&first_copies(&[column.cells()], values.len())), values.len())
-        }
-        Cells::Numbers(_) => return false,
-    };
-    let many = values >= 20 && values * 50 >= rows && 2 * rows > column.len();
-    values < rows && (many || (is_named && values >= 5))
 }

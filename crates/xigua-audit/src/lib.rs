@@ -14,36 +14,29 @@
 //! # Ok::<(), xigua_core::Error>(())
 //! ```
 
+mod audited;
+mod dependence;
 mod duplicates;
 mod features;
 mod identifiers;
 mod note;
+mod weights;
 
 use xigua_core::{Column, Dataset, Error, Result, Table};
 
+pub use audited::Audited;
+pub use dependence::{Context, Dependence, DependenceKind};
 pub use duplicates::first_copies;
 pub use features::rare_classes;
 pub use identifiers::{Suspect, identifiers};
 pub use note::{DataNote, DuplicateHandling, Omission};
 
-/// A dataset that is fit for an experiment, and what was found on the way.
-#[derive(Clone, Debug)]
-pub struct Audited {
-    /// The dataset without its identifiers, and with copies of a row in one group.
-    pub dataset: Dataset,
-    /// Each row's group before copies joined any, if groups were given.
-    pub given_groups: Option<Vec<u32>>,
-    /// Each row's position in the file or the dataset that it came from.
-    pub source_rows: Vec<u32>,
-    /// What was left out, decided or suspected.
-    pub notes: Vec<DataNote>,
-}
-
-/// Leaves out the identifiers that are not [kept](Dataset::keeping), groups the
-/// [duplicates](Dataset::with_duplicates), and looks for leaks.
+/// Leaves out the identifiers that are not [kept](Dataset::keeping), reads the
+/// [weights](Dataset::with_weight_kind), groups the [duplicates](Dataset::with_duplicates), and
+/// looks for leaks.
 ///
 /// # Errors
-/// If it keeps a feature that it lacks.
+/// If it keeps a feature that it lacks, or its weights are said to be counts and are not whole.
 pub fn audit(data: &Dataset) -> Result<Audited> {
     if let Some(name) = data.kept().iter().find(|name| data.features().position(name).is_none()) {
         return Err(Error::column(name, "is to be kept, but is no feature"));
@@ -56,28 +49,29 @@ pub fn audit(data: &Dataset) -> Result<Audited> {
     let features =
         Table::with_len(data.len(), columns.iter().filter(is_feature).cloned().collect());
     let notes = (!names.is_empty()).then(|| DataNote::Identifiers { columns: names.clone() });
-    audit_rows(data.with_features(features?)?, notes.into_iter().collect())
+    let context =
+        Context { group: data.groups().map(|_| "group".to_owned()), ..Context::default() };
+    audit_rows(&data.with_features(features?)?, context, notes.into_iter().collect())
 }
 
 /// As [`audit`], for a dataset whose identifiers are out already, with the `notes` so far.
 ///
 /// # Errors
-/// None for a valid dataset.
-pub fn audit_rows(mut dataset: Dataset, mut notes: Vec<DataNote>) -> Result<Audited> {
-    let given_groups = dataset.groups().map(<[u32]>::to_vec);
-    // A row of weight 0 is absent, and so can be neither a copy nor evidence.
-    let ids = dataset.weights().map(|_| dataset.view().ids().to_vec());
-    let ids = ids.filter(|ids| ids.len() < dataset.len());
-    let present = ids.as_ref().map_or_else(|| Ok(dataset.clone()), |ids| dataset.take(ids))?;
-    let groups = duplicates::regroup(&present, &mut notes);
-    notes.extend(features::inspect(&present));
-    if let Some(mut groups) = groups {
-        if let Some(ids) = ids {
-            let mut all = vec![u32::MAX; dataset.len()];
-            ids.iter().zip(groups).for_each(|(&id, group)| all[id as usize] = group);
-            groups = all;
-        }
-        dataset = dataset.with_groups(groups)?;
+/// As [`audit`].
+pub fn audit_rows(data: &Dataset, context: Context, notes: Vec<DataNote>) -> Result<Audited> {
+    let source_rows = (0..data.len() as u32).collect();
+    let mut audited =
+        Audited { dataset: data.clone(), given_groups: None, source_rows, notes, context };
+    let cells = match data.weights() {
+        Some(_) => weights::read(&mut audited)?,
+        None => None,
+    };
+    let Audited { dataset, given_groups, notes, .. } = &mut audited;
+    *given_groups = dataset.groups().map(<[u32]>::to_vec);
+    let groups = cells.or_else(|| duplicates::regroup(dataset, notes));
+    notes.extend(features::inspect(dataset));
+    if let Some(groups) = groups {
+        *dataset = dataset.clone().with_groups(groups)?;
     }
-    Ok(Audited { source_rows: (0..dataset.len() as u32).collect(), dataset, given_groups, notes })
+    Ok(audited)
 }

@@ -31,9 +31,27 @@ xigua_core::note_enum! {
         /// Copies linked some of the given groups.
         GroupsJoined { before: usize, after: usize } =>
             Info("Copies join the {} into {after} (see `duplicates`).", count(*before, "group"));
-        /// The weighted rows are a contingency table of so many `cells`.
-        TableOfCounts { cells: usize } => Info(
-            "The rows count the classes in {} of the features: each stays on one side of each \
+        /// The weights of so many `lines` count so many `records`. These are split in bundles of
+        /// this size or, without one, stay with their line.
+        Counts { lines: usize, records: usize, bundle: Option<usize> } => Info(
+            "The weights are read as counts: {} stand for {}{}. If they are no counts, give \
+             `weight_kind=relative`.",
+            count(*lines, "line"),
+            count(*records, "row"),
+            match bundle {
+                None => ", which stay with their line in each split".to_owned(),
+                Some(1) => String::new(),
+                Some(size) => format!(", split in bundles of {size}, which widens the intervals"),
+            }
+        );
+        /// The weights were scaled to average 1. If they `are_whole`, they could have been counts.
+        RelativeWeights { are_whole: bool } => Info(
+            "The weights are read as relative, and scaled to average 1.{}",
+            if *are_whole { " If they count rows, give `weight_kind=counts`." } else { "" }
+        );
+        /// The rows give each class's weight in so many `cells`, and those are no counts.
+        ContingencyTable { cells: usize } => Info(
+            "The rows weigh the classes in {} of the features: each stays on one side of each \
              split, so the scores are for new combinations.",
             count(*cells, "combination")
         );
@@ -44,11 +62,6 @@ xigua_core::note_enum! {
         /// Each of these `columns` nearly determines the target.
         SuspectedLeak { columns: Vec<String> } => Warning(
             "Nearly gives the target alone: {}. If it is not known beforehand, name it in `drop=`.",
-            names(columns, 5)
-        );
-        /// These `columns` may mark rows that belong together.
-        SuspectedGroup { columns: Vec<String> } => Warning(
-            "Looks like a group: {}. If new data will have new ones, name it in `group=`.",
             names(columns, 5)
         );
         /// These `classes` have so many rows, or groups if `in_groups`, which is fewer than `folds`.

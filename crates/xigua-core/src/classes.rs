@@ -73,6 +73,22 @@ impl Classes {
         Ok(Self { positive, ..self })
     }
 
+    /// Of two classes, makes the positive one that with an affirmative name, such as `yes` or `1`,
+    /// or else the rarer by their `sizes`, or else the last.
+    pub(crate) fn with_usual_positive(self, sizes: [f64; 2]) -> Self {
+        const AFFIRMATIVE: &str = "yes y true t positive pos ja oui si sí да はい 是 有 真 对 阳性";
+        let is_affirmative = |name: &String| {
+            let name = name.trim().to_lowercase();
+            name.parse() == Ok(1.0) || AFFIRMATIVE.split(' ').any(|word| word == name)
+        };
+        let positive = match self.names.iter().map(is_affirmative).collect::<Vec<_>>()[..] {
+            [first, second] if first != second => usize::from(second),
+            [_, _] => usize::from(sizes[1] <= sizes[0]),
+            _ => self.positive,
+        };
+        Self { positive, ..self }
+    }
+
     /// The classes' names, in order. There is at least one.
     pub fn names(&self) -> &[String] {
         &self.names

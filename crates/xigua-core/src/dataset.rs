@@ -27,6 +27,7 @@ pub struct Dataset {
     groups: Option<Arc<[u32]>>,
     times: Option<Arc<[f64]>>,
     duplicates: Duplicates,
+    weight_kind: Option<WeightKind>,
     kept: Arc<[String]>,
 }
 
@@ -34,11 +35,24 @@ pub struct Dataset {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Duplicates {
-    /// Where most rows occur once, they are copies of one record, and no split divides them.
+    /// Unless they could agree by chance, they are copies of one record, and no split divides them.
     #[default]
     Together,
     /// They are separate observations.
     Independent,
+}
+
+/// What an experiment takes weights to mean. Inside a fit, weight k always stands for k copies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[doc(alias = "frequency weights", alias = "sampling weights")]
+pub enum WeightKind {
+    /// Each is a number of records, which are split and counted as separate rows would be.
+    Counts,
+    /// Only their ratios matter, as with survey weights. They are scaled to average 1.
+    Relative,
+    /// They reach the learners as they are, and each row counts once in splits and intervals.
+    Unscaled,
 }
 
 impl Dataset {
@@ -51,8 +65,9 @@ impl Dataset {
             return Err(Error::Data("the table has no rows".to_owned()));
         }
         check_length("targets", target.truth().len(), features.len())?;
-        let (weights, groups, times, duplicates, kept) = Default::default();
-        Ok(Self { features, target: Arc::new(target), weights, groups, times, duplicates, kept })
+        let (weights, groups, times, duplicates, weight_kind, kept) = Default::default();
+        let target = Arc::new(target);
+        Ok(Self { features, target, weights, groups, times, duplicates, weight_kind, kept })
     }
 
     /// Gives each row a weight. Weight k stands for k copies, so weight 0 leaves the row out.
@@ -89,6 +104,18 @@ impl Dataset {
     #[must_use]
     pub fn with_duplicates(self, duplicates: Duplicates) -> Self {
         Self { duplicates, ..self }
+    }
+
+    /// Says what the weights mean to an experiment, which otherwise tells from their values.
+    #[must_use]
+    pub fn with_weight_kind(self, kind: impl Into<Option<WeightKind>>) -> Self {
+        Self { weight_kind: kind.into(), ..self }
+    }
+
+    /// The same rows, which all weigh 1.
+    #[must_use]
+    pub fn unweighted(self) -> Self {
+        Self { weights: None, ..self }
     }
 
     /// Names the features that an experiment is to use even if they look like identifiers.
@@ -158,6 +185,11 @@ impl Dataset {
         self.duplicates
     }
 
+    /// What the weights mean, if that has been said or found.
+    pub fn weight_kind(&self) -> Option<WeightKind> {
+        self.weight_kind
+    }
+
     /// The features that are [kept](Self::keeping) even if they look like identifiers.
     pub fn kept(&self) -> &[String] {
         &self.kept
@@ -185,6 +217,7 @@ impl Dataset {
             groups: self.groups().map(|groups| gather(groups, rows).into()),
             times: self.times().map(|times| gather(times, rows).into()),
             duplicates: self.duplicates,
+            weight_kind: self.weight_kind,
             kept: self.kept.clone(),
             ..Self::new(self.features.take(rows), self.target.take(rows))?
         };

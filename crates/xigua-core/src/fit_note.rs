@@ -89,6 +89,17 @@ crate::note_enum! {
 }
 
 impl FitNote {
+    /// Whether it says what `other` says, though perhaps with other figures.
+    pub fn is_like(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::InMember { member, note }, Self::InMember { member: theirs, note: said }) => {
+                member == theirs && note.is_like(said)
+            }
+            (Self::Other { .. }, _) => self == other,
+            _ => std::mem::discriminant(self) == std::mem::discriminant(other),
+        }
+    }
+
     /// This note, as said by an ensemble about its `member`.
     #[must_use]
     pub fn in_member(self, member: Member) -> Self {

@@ -61,7 +61,7 @@ mod view;
 pub use cancellation::CancellationToken;
 pub use classes::Classes;
 pub use column::{Cells, Column, Kind, MISSING};
-pub use dataset::{Dataset, Duplicates};
+pub use dataset::{Dataset, Duplicates, WeightKind};
 pub use erased::{AnyLearner, AnyModel};
 pub use error::{Error, Result, Source};
 pub use fit_note::{FitNote, Member};

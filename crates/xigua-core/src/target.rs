@@ -82,6 +82,8 @@ pub struct Target {
     name: String,
     task: Task,
     truth: Truth,
+    /// Whether its positive class was left to the default.
+    has_usual_positive: bool,
 }
 
 impl Target {
@@ -95,10 +97,18 @@ impl Target {
             let problem = format!("is the target, but has no finite number in row {row}");
             return Err(Error::column(&name, problem));
         }
-        Ok(Self { name, task: Task::Regression, truth: Truth::Numbers(values) })
+        Ok(Self {
+            name,
+            task: Task::Regression,
+            truth: Truth::Numbers(values),
+            has_usual_positive: false,
+        })
     }
 
     /// A classification target, from each row's class as anything printable.
+    ///
+    /// Of two classes, the positive one is that with an affirmative name (`yes`, `true`, `1`, `是`
+    /// and the like), or else the rarer.
     ///
     /// # Errors
     /// If there are no rows.
@@ -127,7 +137,8 @@ impl Target {
         let levels = column.kind().levels();
         let classes = Classes::sorted(used.iter().filter_map(|&code| levels.get(code as usize)))?;
         let labels = column.codes_among(classes.names());
-        Self::labels(column.name(), classes, labels)
+        let target = Self::labels(column.name(), classes, labels)?;
+        Ok(Self { has_usual_positive: true, ..target }.weighted_by(None))
     }
 
     /// A classification target, from each row's index into `classes`.
@@ -140,7 +151,12 @@ impl Target {
             let problem = format!("has label {label}, but only {} classes", classes.count());
             return Err(Error::column(&name, problem));
         }
-        Ok(Self { name, task: Task::Classification(classes), truth: Truth::Labels(labels) })
+        Ok(Self {
+            name,
+            task: Task::Classification(classes),
+            truth: Truth::Labels(labels),
+            has_usual_positive: false,
+        })
     }
 
     /// The same target, with `class` as the positive class.
@@ -151,7 +167,26 @@ impl Target {
         let Task::Classification(classes) = self.task else {
             return Err(Error::setting("positive", "needs a target of classes"));
         };
-        Ok(Self { task: Task::Classification(classes.with_positive(class)?), ..self })
+        Ok(Self {
+            task: Task::Classification(classes.with_positive(class)?),
+            has_usual_positive: false,
+            ..self
+        })
+    }
+
+    /// The same target, whose default positive class is the rarer under these `weights` of its rows.
+    #[must_use]
+    pub fn weighted_by(self, weights: Option<&[f64]>) -> Self {
+        let (Some(classes), Truth::Labels(labels), true) =
+            (self.task.classes(), &self.truth, self.has_usual_positive)
+        else {
+            return self;
+        };
+        let mut sizes = [0.0; 2];
+        for (row, &label) in labels.iter().enumerate() {
+            sizes[label.min(1) as usize] += weights.and_then(|all| all.get(row)).unwrap_or(&1.0);
+        }
+        Self { task: Task::Classification(classes.clone().with_usual_positive(sizes)), ..self }
     }
 
     /// The column's name.
@@ -175,6 +210,11 @@ impl Target {
     /// If there is no such row.
     #[must_use]
     pub fn take(&self, rows: &[u32]) -> Self {
-        Self { name: self.name.clone(), task: self.task.clone(), truth: self.truth.take(rows) }
+        Self {
+            name: self.name.clone(),
+            task: self.task.clone(),
+            truth: self.truth.take(rows),
+            ..*self
+        }
     }
 }

@@ -1,18 +1,19 @@
 //! From learners and a dataset to a verdict and a model.
 
-use xigua_audit::{Audited, DataNote};
+use xigua_audit::{Audited, Context, DataNote};
 use xigua_core::{
     AnyModel, CancellationToken, Dataset, Error, Learner, Result, Seed, Trained, View,
 };
 
 use crate::diagnosis::examiner::Examiner;
-use crate::findings::Findings;
+use crate::findings::{Findings, Scenario};
 use crate::fit;
 use crate::fit::guard::guarded;
 use crate::fit::options::{FitOptions, FitSummary};
 use crate::learner::NamedLearner;
 use crate::predictions::{OutOfFoldPredictions, Run, SplitPredictions};
 use crate::resampling::{Resampling, Splitter};
+use crate::scenarios::Scenarios;
 use crate::score::scoring::Scoring;
 use crate::timings::{Stopwatch, Timings};
 
@@ -54,6 +55,8 @@ use crate::timings::{Stopwatch, Timings};
 #[doc(alias = "cross_validate")]
 pub struct Evaluation {
     data: Dataset,
+    context: Context,
+    screen: Option<NamedLearner>,
     learners: Vec<NamedLearner>,
     resampling: Resampling,
     scoring: Scoring,
@@ -93,7 +96,15 @@ impl Evaluation {
         resampling.notes.extend(rare_classes.flatten().into_iter().chain(copies));
         let (scoring, (learners, cancellation)) =
             (scoring.resolved(&resampling)?, Default::default());
-        Ok(Self { data: data.dataset, learners, resampling, scoring, cancellation })
+        Ok(Self {
+            data: data.dataset,
+            context: data.context,
+            screen: None,
+            learners,
+            resampling,
+            scoring,
+            cancellation,
+        })
     }
 
     /// Adds a learner. Of two with the same score, the earlier leads.
@@ -111,6 +122,12 @@ impl Evaluation {
         }
         self.learners.push(learner);
         Ok(())
+    }
+
+    /// Has it measure [scenarios](Self::scenarios), which this `learner` screens first. It should be
+    /// quick and able to memorise rows, as a small forest is.
+    pub fn screen_with(&mut self, learner: impl Learner + 'static) {
+        self.screen = Some(NamedLearner::custom("screen", learner));
     }
 
     /// Makes its work end with [`Error::Cancelled`] soon after `token` is cancelled.
@@ -203,15 +220,37 @@ impl Evaluation {
         let (mut stopwatch, mut timings) = (Stopwatch::start(), Timings::default());
         let scores = run.score(&self.scoring)?;
         timings.evaluate = stopwatch.lap();
-        let findings = scores.judge()?;
-        timings.judge = stopwatch.lap();
+        let mut findings = scores.judge()?;
         let Some(learner) = findings.ranking.iter().find(|name| self.learner(name).is_ok()) else {
             let failures = run.failures().join("\n");
             return Err(Error::Failed(format!("only external models have a score\n{failures}")));
         };
-        let (model, learner) = (self.refit(learner)?, learner.clone());
+        let learner = learner.clone();
+        findings.winner.scenarios = self.scenarios(&learner, &findings)?;
+        timings.judge = stopwatch.lap();
+        let model = self.refit(&learner)?;
         timings.refit = stopwatch.lap();
         Ok(Conclusion { findings, learner, model, run, timings })
+    }
+
+    /// The kinds of new data on which the learner called `name` would score much worse than these
+    /// `findings` say. There are none without a [screen](Self::screen_with).
+    ///
+    /// # Errors
+    /// If there is no such learner.
+    pub fn scenarios(&self, name: &str, findings: &Findings) -> Result<Vec<Scenario>> {
+        let (learner, Self { data, scoring, cancellation, .. }) = (self.learner(name)?, self);
+        let score = findings.learner(name).and_then(|found| found.score(&scoring.metrics[0]));
+        let usual = score.and_then(|score| Some((score.mean?, score.interval)));
+        let Some((screen, usual)) = self.screen.as_ref().zip(usual) else { return Ok(Vec::new()) };
+        let scenarios =
+            Scenarios { data, scoring, screen, cancellation, seed: self.resampling.seed() };
+        let suspected = self.context.dependences(data);
+        let found = suspected
+            .iter()
+            .filter_map(|dependence| scenarios.measure(dependence, learner, usual))
+            .collect();
+        cancellation.check().map(|()| found)
     }
 
     /// Fits the learner called `name` on all rows.

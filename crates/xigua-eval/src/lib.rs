@@ -9,6 +9,7 @@
 //! | [`Evaluation::fit`] | a [`Run`]: each learner's out-of-fold predictions |
 //! | [`Run::score`] | [`Scores`]: each metric on each split |
 //! | [`Scores::judge`] | [`Findings`]: intervals, tests and the winner |
+//! | [`Evaluation::scenarios`] | what the winner would score on later dates or new groups |
 //! | [`Evaluation::refit`] | the winner, fitted on all rows |
 //!
 //! [`Tuned`] chooses among learners inside a fit. A report draws the [`evidence`], and any
@@ -25,6 +26,7 @@ mod judge;
 mod learner;
 mod predictions;
 mod resampling;
+mod scenarios;
 mod score;
 mod summary;
 mod timings;
@@ -33,10 +35,11 @@ mod tuning;
 pub use benchmark::{BenchmarkRanking, ScoreTable, TableResult};
 pub use diversity::LearnerDiversity;
 pub use evaluation::{Conclusion, Evaluation};
+pub use findings::method::{Adjustment, PairTest};
 pub use findings::notes::{Caveat, NoteCount, RunNote, TestKind, Untested};
 pub use findings::scores::{ExternalScores, MetricValues, MissingSplits, Score, TestScores};
 pub use findings::{Comparison, DataSummary, Findings, Lead, LearnerFindings, Method, Outcome};
-pub use findings::{SplitSummary, Winner};
+pub use findings::{Scenario, SplitSummary, Winner};
 pub use fit::options::{FitOptions, FitSummary, NewPredictions, Progress};
 pub use fit::shard::{Shard, ShardAssignment};
 pub use learner::{LearnerInfo, NamedLearner, Origin, Remedy, Settings};
@@ -50,3 +53,4 @@ pub use tuning::Tuned;
 pub use tuning::model::{Trial, TunedModel};
 pub use tuning::trials::Validation;
 pub use tuning::tunable::Tunable;
+pub use xigua_audit::DependenceKind;

@@ -189,11 +189,16 @@ impl OutOfFoldPredictions {
 
     /// The predictions of all splits' test rows, one split after another, or the first failure.
     pub fn pooled(&self) -> Result<Cow<'_, Predictions>, &str> {
-        let parts = self.tests.iter().map(|piece| piece.outcome.as_ref().map_err(String::as_str));
-        match parts.collect::<Result<Vec<_>, _>>()?[..] {
-            [whole] => Ok(Cow::Borrowed(whole)),
-            ref parts => Ok(Cow::Owned(Predictions::concat(parts))),
-        }
+        joined(&self.tests)
+    }
+}
+
+/// The predictions of these `tests`, one after another, or the first failure.
+pub(crate) fn joined(tests: &[SplitPredictions]) -> Result<Cow<'_, Predictions>, &str> {
+    let parts = tests.iter().map(|test| test.outcome.as_ref().map_err(String::as_str));
+    match parts.collect::<Result<Vec<_>, _>>()?[..] {
+        [whole] => Ok(Cow::Borrowed(whole)),
+        ref parts => Ok(Cow::Owned(Predictions::concat(parts))),
     }
 }
 

@@ -21,7 +21,7 @@ const COMPANION: Protocol = Protocol::KFold { folds: None, repeats: 5, shuffle: 
 pub enum Splitter {
     /// They are drawn by a protocol.
     Protocol(Protocol),
-    /// They are given, in the dataset's own row numbers.
+    /// They are given, in the row numbers of the [audited](Audited::dataset) dataset.
     Predefined(PredefinedSplits),
 }
 
@@ -50,6 +50,8 @@ pub struct Resampling {
     left_out: Option<Arc<LeftOut>>,
     /// The features' names.
     pub features: Vec<String>,
+    /// What the groups are called, if they were given.
+    pub group: Option<String>,
     /// What reading and auditing the table brought up.
     pub notes: Vec<DataNote>,
 }
@@ -107,6 +109,7 @@ impl Resampling {
             splits,
             seed,
             features: columns.iter().map(|column| column.name().to_owned()).collect(),
+            group: data.context.group.clone(),
             notes: notes.clone(),
         })
     }
@@ -205,6 +208,9 @@ impl Resampling {
         if let (Truth::Labels(labels), Some(rows)) = (self.truth(), &mut class_rows) {
             labels.iter().for_each(|&label| rows[label as usize] += 1);
         }
+        let class_weights = self.rows.weights().and_then(|_| self.rows.view().class_weights().ok());
+        let class_shares = class_weights
+            .map(|all| all.iter().map(|weight| weight / all.iter().sum::<f64>()).collect());
         let two_classes = classes.filter(|classes| classes.count() == 2);
         DataSummary {
             rows: self.rows.len(),
@@ -212,6 +218,8 @@ impl Resampling {
             target: self.rows.target().name().to_owned(),
             classes: classes.map(|classes| classes.names().to_vec()),
             class_rows,
+            class_shares,
+            group: self.group.clone(),
             positive: two_classes.map(|classes| classes.names()[classes.positive()].clone()),
             notes: self.notes.clone(),
         }

@@ -1,12 +1,14 @@
 //! From a dataset in memory to a verdict.
 
-use xigua_audit::Audited;
+use xigua_audit::{Audited, DataNote};
+use xigua_core::text::{column_name, list};
 use xigua_core::{AnyModel, CancellationToken, Dataset, Error, Learner, Result, Seed, Trained};
 use xigua_eval::{Conclusion, Evaluation, Findings, NamedLearner, Run, Scoring, Splitter};
 use xigua_metrics::Metric;
 use xigua_split::{PredefinedSplits, Protocol, ProtocolSettings};
 
-use crate::catalogue::{BuiltIn, LearnerSpec};
+use crate::catalogue::LearnerSpec;
+use crate::defaults;
 use crate::saved::SavedModel;
 
 /// Learners to compare on one dataset, and how. Whatever is not set has the default of a plan.
@@ -34,6 +36,7 @@ pub struct Experiment {
     splitter: Option<Splitter>,
     scoring: Scoring,
     seed: Seed,
+    has_scenarios: bool,
     cancellation: CancellationToken,
 }
 
@@ -84,10 +87,11 @@ impl Experiment {
 
     fn on(data: Data) -> Self {
         let (learners, splitter, scoring, seed, cancellation) = Default::default();
-        Self { data, learners, splitter, scoring, seed, cancellation }
+        Self { data, learners, splitter, scoring, seed, has_scenarios: true, cancellation }
     }
 
-    /// Adds a built-in learner. If none is added, the [defaults](BuiltIn::defaults) are compared.
+    /// Adds a built-in learner. If none is added, the [defaults](crate::BuiltIn::defaults) are
+    /// compared. Where the first metric scores labels, accuracy aside, they choose their thresholds.
     pub fn learner(mut self, learner: impl Into<LearnerSpec>) -> Self {
         self.learners.push(learner.into().into());
         self
@@ -132,9 +136,15 @@ impl Experiment {
         self
     }
 
-    /// Sets the metrics, the costs, the margin, and whether training rows are scored.
+    /// Sets the metrics, the costs, the margin, and the statistical methods.
     pub fn scoring(self, scoring: Scoring) -> Self {
         Self { scoring, ..self }
+    }
+
+    /// Sets whether the winner is also measured on later dates and new groups, where the audit
+    /// suspects a column of them. By default it is.
+    pub fn scenarios(self, has_scenarios: bool) -> Self {
+        Self { has_scenarios, ..self }
     }
 
     /// Sets the seed of the splits and the fits. The default is 0.
@@ -176,22 +186,35 @@ impl Experiment {
     /// ```
     ///
     /// # Errors
-    /// If two learners share a name, the protocol or a metric does not suit the data, or the
+    /// If no feature is left, two learners share a name, the protocol or a metric does not suit the data, or the
     /// experiment would not fit in memory.
     pub fn prepare(self) -> Result<Evaluation> {
-        let Self { data, mut learners, splitter, scoring, seed, cancellation } = self;
+        let Self { data, mut learners, mut splitter, scoring, seed, has_scenarios, cancellation } =
+            self;
         let data = match data {
-            Data::Raw(data) => xigua_audit::audit(&data)?,
+            Data::Raw(raw) => {
+                let audited = xigua_audit::audit(&raw)?;
+                if let Some(Splitter::Predefined(splits)) = &mut splitter {
+                    *splits = splits.select(&audited.source_rows, raw.len())?;
+                }
+                audited
+            }
             Data::Audited(data) => data,
         };
-        if learners.is_empty() {
-            let defaults = BuiltIn::defaults(data.dataset.task()).into_iter();
-            learners.extend(defaults.map(|kind| LearnerSpec::from(kind).into()));
+        if learners.is_empty() || data.dataset.features().columns().is_empty() {
+            check_features(&data)?;
         }
         let usual = ProtocolSettings::default().protocol(data.dataset.times().is_some())?;
         let mut evaluation =
             Evaluation::new(data, &splitter.unwrap_or(usual.into()), scoring, seed)?;
         evaluation.cancel_on(&cancellation);
+        if has_scenarios {
+            evaluation.screen_with(defaults::screen());
+        }
+        if learners.is_empty() {
+            let task = evaluation.resampling().task();
+            learners.extend(defaults::learners(task, evaluation.scoring()).map(Into::into));
+        }
         for learner in learners {
             let refusal = |cause: Error| Error::Learner(learner.info.name.clone(), cause.into());
             let tuned =
@@ -204,4 +227,31 @@ impl Experiment {
         )?;
         Ok(evaluation)
     }
+}
+
+/// Refuses a table from which no learner could learn, and whose winner would be one by rounding.
+fn check_features(Audited { dataset, notes, context, .. }: &Audited) -> Result<()> {
+    let (mut constant, mut reasons) = (0, Vec::new());
+    let mut left_out = |why: &str, columns: &[String]| {
+        let names = list(columns.iter().map(|name| column_name(name)), 8);
+        reasons.extend((!columns.is_empty()).then(|| format!("; {why}: {names}")));
+    };
+    for note in notes {
+        match note {
+            DataNote::Identifiers { columns } => left_out("identifiers", columns),
+            DataNote::Constant { columns } => {
+                constant = columns.len();
+                left_out("constant", columns);
+            }
+            _ => {}
+        }
+    }
+    left_out("dropped, or the group, weight, time or fold", &context.set_aside);
+    if constant < dataset.features().columns().len() {
+        return Ok(());
+    }
+    let reasons = reasons.concat();
+    Err(Error::data(format!(
+        "no feature is left to learn from{reasons}. Add a column, or name one in `keep=`"
+    )))
 }

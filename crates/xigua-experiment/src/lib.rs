@@ -22,6 +22,7 @@
 
 mod catalogue;
 mod complexity;
+mod defaults;
 pub mod diagnosis;
 mod experiment;
 #[doc(hidden)]

@@ -46,4 +46,4 @@ pub use options::{DateOrder, Decimal, Delimiter, Format, ReadOptions, TaskKind};
 pub use predict::{NewRows, ParseSettings, read_for};
 pub use sheet::{ColumnKind, ColumnReport, FileFormat, ReadReport, Sheet};
 pub use xigua_audit::DataNote;
-pub use xigua_core::Duplicates;
+pub use xigua_core::{Duplicates, WeightKind};

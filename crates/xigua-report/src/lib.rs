@@ -17,6 +17,7 @@ mod chart;
 pub mod csv;
 mod document;
 mod grid;
+mod headline;
 mod report;
 mod sections;
 pub mod terminal;

@@ -1,8 +1,8 @@
 //! The sentences that every form of report shares. They are not yet escaped for any.
 
-use xigua_core::text::{count, grouped, listed, significant, with_flags};
+use xigua_core::text::{count, grouped, list, listed, significant, with_flags};
 use xigua_core::{Note, Seed};
-use xigua_eval::{DataSummary, Findings, Lead, LearnerFindings, Outcome, Winner};
+use xigua_eval::{DataSummary, Findings, Lead, LearnerFindings, NoteCount, Outcome};
 use xigua_metrics::Metric;
 use xigua_stats::Ranking;
 
@@ -10,6 +10,7 @@ use crate::text::p_value;
 
 /// How many of one learner's notes are shown.
 const NOTES_SHOWN: usize = 4;
+const COSTS_SHOWN: usize = 12;
 
 /// The sentence of a note.
 pub(crate) fn note(note: &impl Note) -> String {
@@ -37,9 +38,8 @@ pub(crate) fn interval(metric: Metric, [low, high]: [f64; 2]) -> String {
 pub(crate) fn summary(data: &DataSummary, protocol: &str, seed: Seed) -> String {
     let positive = || {
         let (positive, classes) = (data.positive.as_ref()?, data.classes.as_ref()?);
-        let rows =
-            data.class_rows.as_ref()?.get(classes.iter().position(|class| class == positive)?)?;
-        let percent = 100.0 * *rows as f64 / data.rows as f64;
+        let class = classes.iter().position(|class| class == positive)?;
+        let percent = 100.0 * data.class_share(class)?;
         Some(format!("Positive class \"{positive}\" ({percent:.1}%)"))
     };
     let target = positive().unwrap_or_else(|| match &data.classes {
@@ -55,41 +55,14 @@ pub(crate) fn capitalised(words: &str) -> String {
     first.to_uppercase() + rest
 }
 
-/// How good the winner will be.
-pub(crate) fn expectation(findings: &Findings, metric: Metric) -> String {
-    let winner = &findings.winner;
-    let level = if winner.rough.is_some() { "roughly" } else { "95%:" };
-    let range = winner.interval.map(|ends| format!(" ({level} {})", interval(metric, ends)));
-    let (name, expected) = (metric.label(), score(metric, winner.expected));
-    let allowance = with_luck(winner, metric).map_or("", |_| ", allowing for the luck of the pick");
-    format!("{name} {expected} on new data{}{allowance}", range.unwrap_or_default())
-}
-
-/// The winner's score before the luck of the pick is taken off, if that shows in its digits.
-pub(crate) fn with_luck(winner: &Winner, metric: Metric) -> Option<String> {
-    let lucky = score(metric, winner.expected + metric.direction().sign() * winner.optimism);
-    (lucky != score(metric, winner.expected)).then_some(lucky)
-}
-
-/// Whether the winner's lead is real: in a word or two, and then why. `list` names its rivals.
-pub(crate) fn lead(findings: &Findings, list: fn(&[String]) -> String) -> (&'static str, String) {
-    let (pairs, rivals) = (&findings.comparisons, list(&findings.winner.unbeaten));
-    match findings.winner.lead {
-        Lead::Real if pairs.iter().any(|pair| pair.rough.is_some()) => {
-            ("Likely", "it beats every other learner, by a rough test.".to_owned())
-        }
-        Lead::Real => ("Yes", "it beats every other learner.".to_owned()),
-        Lead::Equivalent => ("No", format!("it is within the margin of {rivals}.")),
-        Lead::NotShown => ("Not shown", format!("{rivals} could be as good.")),
-        Lead::Unopposed => ("No rival", "there is no other learner to compare it with.".to_owned()),
-        Lead::Untested => {
-            let reason = pairs.iter().find_map(|pair| pair.reason.as_ref());
-            (
-                "Not tested",
-                reason.map_or("no test fits these splits.".to_owned(), |why| format!("{why}.")),
-            )
-        }
-    }
+/// What each error costs, if that was given.
+pub(crate) fn costs(findings: &Findings) -> Option<String> {
+    let (costs, classes) = (findings.costs.as_ref()?, findings.data.classes.as_ref()?);
+    let cells = costs.iter().zip(classes).flat_map(|(row, truth)| {
+        let priced = row.iter().zip(classes).filter(|(cost, _)| **cost != 0.0);
+        priced.map(move |(cost, label)| format!("{cost} to call a \"{truth}\" row \"{label}\""))
+    });
+    Some(format!("It costs {}.", list(cells, COSTS_SHOWN)))
 }
 
 /// The verdict on a learner, given the `outcome` of the winner against it.
@@ -122,45 +95,59 @@ pub(crate) fn choices(learner: &LearnerFindings) -> Option<String> {
     (!parts.is_empty()).then(|| format!("{} chose {}.", learner.name, parts.join("; ")))
 }
 
-/// How the saved model did on a separate test file, if there is one.
-pub(crate) fn test_scores(findings: &Findings) -> Option<String> {
-    let test = findings.test.as_ref()?;
-    let shown = |&metric: &Metric| {
-        let (key, name) = (metric.to_string(), metric.label());
-        match test.values.undefined.get(&key) {
-            Some(reason) => Some(format!("no {name} ({reason})")),
-            None => Some(format!("{name} {}", score(metric, (*test.values.metrics.get(&key)?)?))),
+/// What the figures of these `learners` do not show. Those of which the same is said share a sentence.
+pub(crate) fn remarks<'a>(
+    findings: &Findings,
+    learners: impl Iterator<Item = &'a LearnerFindings>,
+) -> Vec<String> {
+    let mut merged: Vec<(String, Vec<&str>)> = Vec::new();
+    for learner in learners {
+        for remark in remarks_on(findings, learner) {
+            match merged.iter_mut().find(|(said, _)| *said == remark) {
+                Some((_, names)) => names.push(&learner.name),
+                None => merged.push((remark, vec![&learner.name])),
+            }
         }
-    };
-    let scores = findings.metrics.iter().filter_map(shown).collect::<Vec<_>>().join(", ");
-    let sentence = format!("{scores} for {} on {}.", test.learner, count(test.rows, "row"));
-    Some([sentence].into_iter().chain(test.notes.iter().map(note)).collect::<Vec<_>>().join(" "))
+    }
+    merged.into_iter().map(|(remark, names)| listed(&names) + &remark).collect()
 }
 
-/// What the figures of one learner do not show.
-pub(crate) fn remarks(findings: &Findings, learner: &LearnerFindings) -> Vec<String> {
-    let (name, all) = (&learner.name, grouped(findings.splits.count));
-    let on = |splits: usize| format!("on {} of {all} splits", grouped(splits));
+/// Each follows the learner's name, or several.
+fn remarks_on(findings: &Findings, learner: &LearnerFindings) -> Vec<String> {
+    let on = |splits: usize| {
+        format!("on {} of {} splits", grouped(splits), grouped(findings.splits.count))
+    };
     let mut remarks = Vec::new();
     if let Some(failure) = &learner.failure {
-        remarks.push(format!("{name} failed {}: {}", on(failure.splits), failure.reason));
+        remarks.push(format!(" failed {}: {}", on(failure.splits), failure.reason));
     }
     for &metric in findings.metrics.iter().filter(|_| learner.failure.is_none()) {
         let Some(score) = learner.score(&metric) else { continue };
-        remarks.extend(score.undefined.iter().map(|gap| {
-            let place = if score.pooled { String::new() } else { format!(" {}", on(gap.splits)) };
-            format!("{name} has no {}{place}: {}.", metric.label(), gap.reason)
+        remarks.extend(score.undefined.iter().map(|missing| {
+            let place =
+                if score.pooled { String::new() } else { format!(" {}", on(missing.splits)) };
+            format!(" had no {}{place}: {}.", metric.label(), missing.reason)
         }));
     }
-    let pair = findings.comparison(&findings.winner.name, name);
+    let pair = findings.comparison(&findings.winner.name, &learner.name);
     let untested = pair.and_then(|pair| pair.reason.as_ref());
     if let Some(reason) = untested.filter(|_| findings.winner.lead != Lead::Untested) {
-        remarks.push(format!("{name} is not tested against the leader: {reason}."));
+        remarks.push(format!(" could not be tested against the leader: {reason}."));
     }
-    let notes = learner.notes.iter().take(NOTES_SHOWN);
-    remarks.extend(notes.map(|said| format!("{name}, {}: {}", on(said.splits), note(&said.note))));
-    if let more @ 1.. = learner.notes.len().saturating_sub(NOTES_SHOWN) {
-        remarks.push(format!("{name} has {} in result.json.", count(more, "more note")));
+    let mut alike: Vec<Vec<&NoteCount>> = Vec::new();
+    for said in &learner.notes {
+        match alike.iter_mut().find(|notes| notes[0].note.is_like(&said.note)) {
+            Some(notes) => notes.push(said),
+            None => alike.push(vec![said]),
+        }
+    }
+    remarks.extend(alike.iter().take(NOTES_SHOWN).map(|notes| {
+        let splits = notes.iter().map(|said| said.splits).sum::<usize>().min(findings.splits.count);
+        let varies = if notes.len() > 1 { " The figures vary." } else { "" };
+        format!(", {}: {}{varies}", on(splits), note(&notes[0].note))
+    }));
+    if let more @ 1.. = alike.len().saturating_sub(NOTES_SHOWN) {
+        remarks.push(format!(" left {} in result.json.", count(more, "more note")));
     }
     remarks
 }
@@ -173,13 +160,24 @@ pub(crate) fn whether_they_differ(ranking: &Ranking) -> String {
     format!("{learners} over {data_sets}: they {answer} at the {level}% level.")
 }
 
-/// Friedman's chi-square and Iman and Davenport's F, each with its p-value.
+/// Friedman's chi-square and Iman and Davenport's F, each with its p-value unless permutations give
+/// a better one.
 pub(crate) fn omnibus(ranking: &Ranking) -> [String; 2] {
     let test = &ranking.friedman.textbook;
     [test.chi2.zip(test.chi2_p), test.f.zip(test.f_p)].map(|found| match found {
+        Some((value, _)) if ranking.friedman.p_permutation.is_some() => format!("{value:.3}"),
         Some((value, p)) => format!("{value:.3}, p {}", p_value(p)),
         None => format!("undefined: {}", test.reason.map_or(String::new(), |why| why.to_string())),
     })
+}
+
+/// The p-value of Friedman's test by permutations, if the table is small enough for one.
+pub(crate) fn permutation_p(ranking: &Ranking) -> Option<String> {
+    let (p, how) = (
+        ranking.friedman.p_permutation?,
+        if ranking.friedman.is_exact { "exact" } else { "by sampled permutations" },
+    );
+    Some(format!("{} ({how})", if p < 0.001 { p_value(p) } else { format!("{p:.3}") }))
 }
 
 /// The learners that a ranking over several tables leaves out.

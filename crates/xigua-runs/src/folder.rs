@@ -154,7 +154,7 @@ impl RunFolder {
     /// If the rows and splits are not the run's, the name is taken, or the run is not finished.
     pub fn add(&self, name: &str, predictions: &Sheet, replace: bool) -> Result<Findings> {
         let _lock = self.location.lock()?;
-        let ((mut run, scoring), test) = (self.run()?, self.findings()?.test);
+        let ((mut run, scoring), earlier) = (self.run()?, self.findings()?);
         let new = predictions::read(name, predictions, &run.resampling, scoring.metrics.first())?;
         let is_earlier =
             |model: &mut OutOfFoldPredictions| model.info.is_external() && model.info.name == name;
@@ -172,7 +172,8 @@ impl RunFolder {
             .partition_point(|other| !other.info.is_external() || *other.info.name < *name);
         run.learners.insert(at, new);
         let mut findings = run.score(&scoring)?.judge()?;
-        findings.test = test;
+        findings.winner.scenarios = earlier.winner.scenarios;
+        findings.set_test(earlier.test);
         added::write(&self.location, &run.learners[at])?;
         self.publish(&mut findings, &run, None).map(|_| findings)
     }

@@ -28,7 +28,7 @@ pub fn inner_folds(train: &View, folds: usize, seed: Seed) -> Result<Splits> {
     Protocol::k_fold(folds, 1).check()?;
     let population = Population::of(train);
     let protocol = if population.spans_time() {
-        Protocol::Forward { folds: None }
+        Protocol::FORWARD
     } else {
         Protocol::KFold { folds: None, repeats: 1, shuffle: true }
     };
@@ -105,7 +105,7 @@ pub fn three_way(
 
 fn hold_out(population: &Population, test_fraction: f64, seed: Seed) -> Result<Split> {
     let protocol = if population.spans_time() {
-        Protocol::OrderedHoldOut { test_fraction }
+        Protocol::OrderedHoldOut { test_fraction, gap: 0.0 }
     } else {
         Protocol::HoldOut { test_fraction, repeats: 1 }
     };

@@ -18,7 +18,7 @@ const MOST_SPLITS: usize = 1_000_000;
 /// use xigua_core::Seed;
 /// use xigua_split::{Population, Protocol};
 ///
-/// let splits = Protocol::Forward { folds: Some(2) }.splits(&Population::new(6), Seed::new(0))?;
+/// let splits = Protocol::Forward { folds: Some(2), gap: 0.0 }.splits(&Population::new(6), Seed::new(0))?;
 /// let last = splits.get(1);
 /// assert_eq!((last.train, last.test), (vec![0, 1, 2, 3], vec![4, 5]));
 /// # Ok::<(), xigua_core::Error>(())
@@ -57,6 +57,8 @@ pub enum Protocol {
     OrderedHoldOut {
         /// The share of the rows to test on, between 0 and 1.
         test_fraction: f64,
+        /// As for [`Forward`](Self::Forward).
+        gap: f64,
     },
     /// Tests on each row, or each group, after training on all the others.
     LeaveOneOut,
@@ -76,6 +78,8 @@ pub enum Protocol {
         /// The number of splits. `None` is as for [`KFold`](Self::KFold), or as many as the
         /// distinct times allow; with two classes, fewer if that puts both in every test block.
         folds: Option<usize>,
+        /// How long before a test block training ends, in the units of the times, or else in rows.
+        gap: f64,
     },
     /// The splits were [given](crate::PredefinedSplits), and so cannot be made from this alone.
     Predefined,
@@ -92,6 +96,9 @@ pub(crate) struct Properties {
 }
 
 impl Protocol {
+    /// The usual number of forward splits, without a gap.
+    pub const FORWARD: Self = Self::Forward { folds: None, gap: 0.0 };
+
     /// `repeats` times shuffled `folds`-fold cross-validation.
     pub const fn k_fold(folds: usize, repeats: usize) -> Self {
         Self::KFold { folds: Some(folds), repeats, shuffle: true }
@@ -134,7 +141,10 @@ impl Protocol {
 
     /// Refuses settings that no population could meet.
     pub(crate) fn check(&self) -> Result<()> {
-        let ProtocolSettings { folds, repeats, test_fraction, shuffle, .. } = (*self).into();
+        let ProtocolSettings { folds, repeats, test_fraction, shuffle, gap, .. } = (*self).into();
+        if let Some(gap) = gap {
+            Error::check_setting("gap", gap, (0.0..f64::INFINITY).contains(&gap), "0 or more")?;
+        }
         if let Some(folds) = folds {
             let fewest = if self.kind() == ProtocolKind::Forward { 1 } else { 2 };
             check_count("folds", folds, fewest, MOST_SPLITS)?;
@@ -164,6 +174,8 @@ impl Protocol {
             format!("{count} {adjective}{noun}{}", if count == 1 { "" } else { "s" })
         };
         let percent = |fraction: f64| (fraction * 1e6).round() / 1e4;
+        let after =
+            |gap: f64| if gap > 0.0 { format!(" after a gap of {gap}") } else { String::new() };
         match self {
             Self::KFold { folds, shuffle: false, .. } => {
                 some(count(folds), "fold") + " in row order"
@@ -175,12 +187,12 @@ impl Protocol {
             Self::HoldOut { test_fraction, repeats } => {
                 format!("{} of {}%", some(repeats, "hold-out"), percent(test_fraction))
             }
-            Self::OrderedHoldOut { test_fraction } => {
-                format!("a hold-out of the last {}%", percent(test_fraction))
+            Self::OrderedHoldOut { test_fraction, gap } => {
+                format!("a hold-out of the last {}%{}", percent(test_fraction), after(gap))
             }
             Self::LeaveOneOut => "leave-one-out".to_owned(),
             Self::Bootstrap { repeats } => some(repeats, "bootstrap sample"),
-            Self::Forward { folds } => some(count(folds), "forward split"),
+            Self::Forward { folds, gap } => some(count(folds), "forward split") + &after(gap),
             Self::Predefined => "predefined splits".to_owned(),
         }
     }

@@ -78,19 +78,19 @@ pub(crate) fn build(
             let strata = strata();
             Arc::new(hold_out::HoldOut { groups, strata, test_fraction, repeats, seed })
         }
-        Protocol::OrderedHoldOut { test_fraction } => {
-            Arc::new(forward::Timeline::of(population, &groups)?.hold_out(test_fraction))
+        Protocol::OrderedHoldOut { test_fraction, gap } => {
+            Arc::new(forward::Timeline::of(population, &groups)?.hold_out(test_fraction, gap)?)
         }
         Protocol::LeaveOneOut => Arc::new(leave_one_out::LeaveOneOut::new(&groups)),
         Protocol::Bootstrap { repeats } => Arc::new(bootstrap::Bootstrap { groups, repeats, seed }),
-        Protocol::Forward { folds } => {
+        Protocol::Forward { folds, gap } => {
             let timeline = forward::Timeline::of(population, &groups)?;
             let possible = timeline.most_folds();
             let folds = fold_count(folds, possible, "places to cut the rows", || {
                 let most = most_folds.min(strata().most_folds()).min(possible);
                 timeline.folds_with_both(population.strata(), most)
             })?;
-            Arc::new(timeline.forward(folds))
+            Arc::new(timeline.forward(folds, gap)?)
         }
         Protocol::Predefined => {
             let problem = "is predefined, which needs splits: name a column of fold numbers in `fold_column=`";

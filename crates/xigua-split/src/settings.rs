@@ -51,7 +51,7 @@ impl FromStr for ProtocolKind {
 ///
 /// let settings = ProtocolSettings { folds: Some(5), ..ProtocolSettings::default() };
 /// assert_eq!(settings.protocol(false)?, Protocol::k_fold(5, 10));
-/// assert_eq!(settings.protocol(true)?, Protocol::Forward { folds: Some(5) });
+/// assert_eq!(settings.protocol(true)?, Protocol::Forward { folds: Some(5), gap: 0.0 });
 /// # Ok::<(), xigua_core::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -72,6 +72,9 @@ pub struct ProtocolSettings {
     /// For `k-fold`: by default true.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub shuffle: Option<bool>,
+    /// For `forward` and `ordered-hold-out`: by default 0.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gap: Option<f64>,
 }
 
 impl ProtocolSettings {
@@ -89,6 +92,7 @@ impl ProtocolSettings {
             ("repeats", self.repeats.is_some_and(|n| n != used.repeats.unwrap_or(1))),
             ("test_fraction", self.test_fraction.is_some() && used.test_fraction.is_none()),
             ("shuffle", self.shuffle.is_some() && used.shuffle.is_none()),
+            ("gap", self.gap.is_some_and(|gap| gap != 0.0) && used.gap.is_none()),
         ];
         if let Some((key, _)) = ignored.iter().find(|(_, ignored)| *ignored) {
             let problem = format!("does not apply to {kind}: remove it or choose another protocol");
@@ -98,7 +102,7 @@ impl ProtocolSettings {
     }
 
     pub(crate) fn filled(&self, kind: ProtocolKind) -> Protocol {
-        let folds = self.folds;
+        let (folds, gap) = (self.folds, self.gap.unwrap_or(0.0));
         let repeats = self.repeats.unwrap_or(100);
         let test_fraction = self.test_fraction.unwrap_or(0.2);
         match kind {
@@ -108,10 +112,10 @@ impl ProtocolSettings {
                 Protocol::KFold { folds, repeats, shuffle }
             }
             ProtocolKind::HoldOut => Protocol::HoldOut { test_fraction, repeats },
-            ProtocolKind::OrderedHoldOut => Protocol::OrderedHoldOut { test_fraction },
+            ProtocolKind::OrderedHoldOut => Protocol::OrderedHoldOut { test_fraction, gap },
             ProtocolKind::LeaveOneOut => Protocol::LeaveOneOut,
             ProtocolKind::Bootstrap => Protocol::Bootstrap { repeats },
-            ProtocolKind::Forward => Protocol::Forward { folds },
+            ProtocolKind::Forward => Protocol::Forward { folds, gap },
             ProtocolKind::Predefined => Protocol::Predefined,
         }
     }
@@ -127,12 +131,16 @@ impl From<Protocol> for ProtocolSettings {
             Protocol::HoldOut { test_fraction, repeats } => {
                 Self { test_fraction: Some(test_fraction), repeats: Some(repeats), ..bare }
             }
-            Protocol::OrderedHoldOut { test_fraction } => {
-                Self { test_fraction: Some(test_fraction), ..bare }
-            }
+            Protocol::OrderedHoldOut { test_fraction, gap } => Self {
+                test_fraction: Some(test_fraction),
+                gap: (gap != 0.0).then_some(gap),
+                ..bare
+            },
             Protocol::LeaveOneOut | Protocol::Predefined => bare,
             Protocol::Bootstrap { repeats } => Self { repeats: Some(repeats), ..bare },
-            Protocol::Forward { folds } => Self { folds, ..bare },
+            Protocol::Forward { folds, gap } => {
+                Self { folds, gap: (gap != 0.0).then_some(gap), ..bare }
+            }
         }
     }
 }

@@ -6,11 +6,11 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use xigua_core::{Error, Result};
 
-use crate::check;
 use crate::distribution::{
     chi_square_tail, critical_value, f_tail, normal_critical, normal_tail, range_tail,
 };
 use crate::sample::{mean_ranks, rounding};
+use crate::{Permutations, check};
 
 /// Which scores earn rank 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -57,7 +57,7 @@ pub struct Omnibus {
 }
 
 impl Omnibus {
-    /// The p-value to judge by: that of F, or of chi-square where F is undefined.
+    /// The textbook's p-value: that of F, or of chi-square where F is undefined.
     pub fn p(&self) -> Option<f64> {
         self.f_p.or(self.chi2_p)
     }
@@ -84,6 +84,8 @@ pub struct RankGap {
 pub struct Friedman {
     mean_ranks: Vec<f64>,
     data_sets: f64,
+    /// Each data set's ranks, less their mean and doubled.
+    ranks: Vec<Vec<i32>>,
     /// The sum of squares of the learners' rank sums about their mean.
     between: f64,
     /// The sum of squares of all ranks about their mean, which ties reduce.
@@ -112,13 +114,14 @@ pub fn friedman(scores: &[impl AsRef<[f64]>], better: Better) -> Result<Friedman
     check::at_least(2, "learners", learners)?;
     let middle = (learners + 1) as f64 / 2.0;
     let sign = if better == Better::Higher { -1.0 } else { 1.0 };
-    let (mut sums, mut total) = (vec![0.0; learners], 0.0);
+    let (mut sums, mut total, mut doubled) = (vec![0.0; learners], 0.0, Vec::new());
     for (index, row) in scores.iter().map(AsRef::as_ref).enumerate() {
         if row.len() != learners || !row.iter().all(|score| score.is_finite()) {
             let problem = format!("data set {index} needs a score for each of {learners} learners");
             return Err(Error::Data(problem));
         }
         let ranks = mean_ranks(row, |i, j| (row[i] - row[j]).abs() <= rounding(row[i], row[j]));
+        doubled.push(ranks.iter().map(|rank| (2.0 * (rank - middle)) as i32).collect());
         for (sum, rank) in sums.iter_mut().zip(ranks) {
             *sum += sign * (rank - middle);
             total += (rank - middle).powi(2);
@@ -126,7 +129,8 @@ pub fn friedman(scores: &[impl AsRef<[f64]>], better: Better) -> Result<Friedman
     }
     let data_sets = scores.len() as f64;
     let mean_ranks = sums.iter().map(|sum| (middle * data_sets + sum) / data_sets).collect();
-    Ok(Friedman { mean_ranks, data_sets, between: sums.iter().map(|sum| sum * sum).sum(), total })
+    let between = sums.iter().map(|sum| sum * sum).sum();
+    Ok(Friedman { mean_ranks, data_sets, ranks: doubled, between, total })
 }
 
 impl Friedman {
@@ -144,6 +148,18 @@ impl Friedman {
     /// The statistics corrected for ties, as SciPy and R give them.
     pub fn tie_corrected(&self) -> Omnibus {
         self.omnibus(self.total)
+    }
+
+    /// The permutation distribution, whose p-values hold for few data sets too. It is exact for a
+    /// small table and sampled for a larger one. Past 2,000 scores, where chi-square is good, there is none.
+    ///
+    /// ```
+    /// let test = xigua_stats::friedman(&[[1.0, 2.0]; 4], xigua_stats::Better::Lower)?;
+    /// assert_eq!(test.permutations().unwrap().p(), 0.125);
+    /// # Ok::<(), xigua_stats::Error>(())
+    /// ```
+    pub fn permutations(&self) -> Option<Permutations> {
+        Permutations::of(&self.ranks)
     }
 
     /// The standard error of the difference between two mean ranks.

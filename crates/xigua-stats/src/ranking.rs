@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use xigua_core::{Error, Result};
 
-use crate::{Better, Friedman, Omnibus, RankGap, friedman, holm};
+use crate::{Better, Friedman, Omnibus, Permutations, RankGap, friedman, holm};
 
 /// More learners than this would make millions of pairs, and suggests a table on its side.
 const MOST_LEARNERS: usize = 1000;
@@ -57,7 +57,13 @@ pub struct RankingTests {
     pub tie_corrected: Omnibus,
     /// The F that is significant at the ranking's level.
     pub critical_f: f64,
-    /// Whether the [p-value](Omnibus::p) of the textbook test is under that level.
+    /// The p-value by [permutations](Friedman::permutations), unless the table is large.
+    #[serde(default)]
+    pub p_permutation: Option<f64>,
+    /// Whether that is exact, and not sampled.
+    #[serde(default)]
+    pub is_exact: bool,
+    /// Whether it is under that level or, without it, the [textbook's](Omnibus::p) is.
     pub significant: bool,
 }
 
@@ -73,7 +79,11 @@ pub struct RankedPair {
     pub gap: RankGap,
     /// The gap's p-value after Holm's adjustment over all pairs.
     pub p_holm: f64,
-    /// Whether Friedman's test is significant and the gap exceeds the critical difference.
+    /// Nemenyi's p-value by [permutations](Friedman::permutations), unless the table is large.
+    #[serde(default)]
+    pub p_permutation: Option<f64>,
+    /// Whether Friedman's test is significant, the gap exceeds the critical difference, and any
+    /// `p_permutation` agrees.
     pub differs: bool,
 }
 
@@ -106,10 +116,15 @@ impl Ranking {
         let order: Vec<String> = columns.iter().map(|&column| names[column].to_owned()).collect();
 
         let textbook = test.textbook();
-        let significant = textbook.p().is_some_and(|p| p < alpha);
+        let permutations = test.permutations();
+        let p_permutation = permutations.as_ref().map(Permutations::p);
+        let significant = p_permutation.or(textbook.p()).is_some_and(|p| p < alpha);
         let critical_f = test.critical_f(alpha)?;
         let critical_difference = test.nemenyi_difference(alpha)?;
-        let differ = |gap: f64| significant && gap > critical_difference;
+        let p_of_gap = |gap: f64| Some(permutations.as_ref()?.p_of_gap(gap));
+        let differ = |gap: f64| {
+            significant && gap > critical_difference && p_of_gap(gap).is_none_or(|p| p < alpha)
+        };
         Ok(Self {
             data_sets,
             better,
@@ -118,11 +133,13 @@ impl Ranking {
                 textbook,
                 tie_corrected: test.tie_corrected(),
                 critical_f,
+                p_permutation,
+                is_exact: permutations.as_ref().is_some_and(|all| all.is_exact),
                 significant,
             },
             critical_difference,
             control_difference: test.bonferroni_dunn_difference(alpha)?,
-            pairs: pairs(names, &columns, test, differ)?,
+            pairs: pairs(names, &columns, test, |gap| (p_of_gap(gap), differ(gap)))?,
             cliques: cliques(&order, |a, b| differ(ranks[b] - ranks[a])),
             order,
             ranks,
@@ -153,14 +170,15 @@ fn pairs(
     names: &[&str],
     columns: &[usize],
     test: &Friedman,
-    differ: impl Fn(f64) -> bool,
+    judge: impl Fn(f64) -> (Option<f64>, bool),
 ) -> Result<Vec<RankedPair>> {
     let rivals = |(place, &a)| columns[place + 1..].iter().map(move |&b| (a, b, test.gap(a, b)));
     let gaps: Vec<(usize, usize, RankGap)> = columns.iter().enumerate().flat_map(rivals).collect();
     let adjusted = holm(&gaps.iter().map(|(_, _, gap)| gap.p).collect::<Vec<_>>())?;
     let pair = |((a, b, gap), p_holm): ((usize, usize, RankGap), f64)| {
         let (a, b) = (names[a].to_owned(), names[b].to_owned());
-        RankedPair { a, b, gap, p_holm, differs: differ(gap.difference) }
+        let (p_permutation, differs) = judge(gap.difference);
+        RankedPair { a, b, gap, p_holm, p_permutation, differs }
     };
     Ok(gaps.into_iter().zip(adjusted).map(pair).collect())
 }

@@ -18,6 +18,9 @@ pub struct Rival {
     /// How much each independent row or group widens that gap. For a mean over n rows, it is the
     /// row's own gap less the mean one, over n.
     pub influence: Vec<f64>,
+    /// How much of the gap's noise is the winner's, from 0 to 1: the slope of the winner's score
+    /// on the gap. It is a half between like learners, and near 0 against a far noisier one.
+    pub winners_share: f64,
 }
 
 /// How much better the winner's score is than what picking the best gives on new data; 0 or more.
@@ -26,10 +29,13 @@ pub struct Rival {
 /// the best on a sample of the rows, and score it on those left out. Each score follows from the
 /// rows' influence, so nothing is scored again.
 ///
+/// That method charges the winner for a rival's bad luck too, and one wild rival makes it huge. So
+/// each loss to a rival counts at twice the [winner's share](Rival::winners_share).
+///
 /// ```
 /// use xigua_stats::{Rival, selection_optimism};
 ///
-/// let rival = |gap| [Rival { gap, influence: [0.001, -0.001].repeat(50) }];
+/// let rival = |gap| [Rival { gap, influence: [0.001, -0.001].repeat(50), winners_share: 0.5 }];
 /// assert!(selection_optimism(&rival(0.001), 0.into())? > 0.003);
 /// assert_eq!(selection_optimism(&rival(0.1), 0.into())?, 0.0);
 /// # Ok::<(), xigua_stats::Error>(())
@@ -39,9 +45,9 @@ pub struct Rival {
 /// Unless all rivals have the same number of units, and every value is finite.
 pub fn selection_optimism(rivals: &[Rival], seed: Seed) -> Result<f64> {
     let units = rivals.first().map_or(0, |rival| rival.influence.len());
-    for Rival { gap, influence } in rivals {
+    for Rival { gap, influence, winners_share } in rivals {
         check::paired(units, influence.len())?;
-        check::finite("gap", &[*gap]).and(check::finite("influence", influence))?;
+        check::finite("gap", &[*gap, *winners_share]).and(check::finite("influence", influence))?;
     }
     let (mut rng, blocks) = (seed.rng(), units.min(BLOCKS));
     let mut block_of_unit: Vec<u8> = (0..units).map(|unit| (unit % BLOCKS) as u8).collect();
@@ -59,7 +65,8 @@ pub fn selection_optimism(rivals: &[Rival], seed: Seed) -> Result<f64> {
         if extra.contains(&-1.0) {
             let gaps = rivals.iter().map(|rival| (rival.gap_in(&extra), rival));
             let picked = gaps.filter(|(gap, _)| *gap < 0.0).min_by(|a, b| a.0.total_cmp(&b.0));
-            total += picked.map_or(0.0, |(_, rival)| rival.gap_outside(&extra));
+            total += picked
+                .map_or(0.0, |(_, rival)| 2.0 * rival.winners_share * rival.gap_outside(&extra));
             samples += 1;
         }
     }
@@ -74,7 +81,7 @@ impl Rival {
         for (&block, term) in block_of_unit.iter().zip(&self.influence) {
             influence[usize::from(block)] += term;
         }
-        Self { gap: self.gap, influence }
+        Self { influence, ..*self }
     }
 
     fn could_win(&self) -> bool {

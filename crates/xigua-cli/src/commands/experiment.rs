@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
-use xigua_core::Error;
-use xigua_eval::Shard;
+use serde::de::{DeserializeOwned, IntoDeserializer};
+use xigua_core::{Error, WeightKind};
+use xigua_eval::{PairTest, Shard};
 use xigua_experiment::diagnosis::{DiagnosisKind, Vary};
 use xigua_experiment::{BuiltIn, Flags, Plan};
-use xigua_metrics::Metric;
+use xigua_metrics::{Costs, Metric};
 use xigua_report::terminal;
 use xigua_runs::{Slurm, Study};
 use xigua_split::{ProtocolKind, ProtocolSettings};
@@ -72,6 +73,9 @@ struct DataArgs {
     /// The column of row weights
     #[arg(long, value_name = "COLUMN")]
     weight: Option<String>,
+    /// What the weights mean: counts, relative or unscaled [default: told from their values]
+    #[arg(long, value_name = "KIND", value_parser = as_in_a_plan::<WeightKind>)]
+    weight_kind: Option<WeightKind>,
     /// The column of times, which makes forward the default protocol
     #[arg(long, value_name = "COLUMN")]
     time: Option<String>,
@@ -104,6 +108,18 @@ struct ComparisonArgs {
     /// The share of rows that a hold-out tests on [default: 0.2]
     #[arg(long, value_name = "SHARE")]
     test_fraction: Option<f64>,
+    /// End training this long before each forward test block, in days or the time column's units
+    #[arg(long, value_name = "TIME", allow_negative_numbers = true)]
+    gap: Option<f64>,
+    /// What an error on a row of each class costs, as in bad=10,good=1, or TRUE:PREDICTED=COST
+    #[arg(long, value_name = "LIST", allow_hyphen_values = true)]
+    costs: Option<Costs>,
+    /// The test of each pair: cautious, or corrected-t for that textbook test alone [default: cautious]
+    #[arg(long, value_name = "TEST", value_parser = as_in_a_plan::<PairTest>)]
+    pair_test: Option<PairTest>,
+    /// Whether to measure the winner on later dates and new groups too [default: true]
+    #[arg(long, value_name = "BOOL")]
+    scenarios: Option<bool>,
     /// Call two learners equivalent if they are shown to differ by less, on the first metric
     #[arg(long, value_name = "GAP", allow_negative_numbers = true)]
     margin: Option<f64>,
@@ -162,34 +178,40 @@ impl Args {
     }
 }
 
+fn as_in_a_plan<T: DeserializeOwned>(word: &str) -> Result<T, serde::de::value::Error> {
+    T::deserialize(word.into_deserializer())
+}
+
 fn flags(
     data: DataArgs,
     comparison: ComparisonArgs,
     diagnosis: DiagnosisArgs,
     reading: Reading,
 ) -> Flags {
-    let DataArgs { target, task, drop, keep, group, weight, time, fold_column, test } = data;
-    let ComparisonArgs { learners, metrics, protocol, folds, repeats, test_fraction, margin, seed } =
-        comparison;
+    let ComparisonArgs { protocol: kind, folds, repeats, test_fraction, gap, .. } = comparison;
     Flags {
-        target,
-        task: task.task,
-        positive: task.positive,
-        drop,
-        keep,
-        group,
-        weight,
-        time,
-        fold_column,
-        test,
+        target: data.target,
+        task: data.task.task,
+        positive: data.task.positive,
+        drop: data.drop,
+        keep: data.keep,
+        group: data.group,
+        weight: data.weight,
+        weight_kind: data.weight_kind,
+        time: data.time,
+        fold_column: data.fold_column,
+        test: data.test,
         read: reading.options(),
-        learners,
-        metrics,
-        margin,
+        learners: comparison.learners,
+        metrics: comparison.metrics,
+        margin: comparison.margin,
+        costs: comparison.costs,
+        pair_test: comparison.pair_test,
+        scenarios: comparison.scenarios,
         diagnose: diagnosis.diagnose,
         vary: diagnosis.vary,
-        protocol: ProtocolSettings { kind: protocol, folds, repeats, test_fraction, shuffle: None },
-        seed,
+        protocol: ProtocolSettings { kind, folds, repeats, test_fraction, shuffle: None, gap },
+        seed: comparison.seed,
     }
 }
 

@@ -23,7 +23,7 @@ struct TaskArgs {
     /// classification or regression [default: as the values suggest]
     #[arg(long)]
     task: Option<TaskKind>,
-    /// The class that counts as positive [default: the last in sorted order]
+    /// The class that counts as positive [default: one such as yes or 1, or else the rarer]
     #[arg(long, value_name = "CLASS", allow_hyphen_values = true)]
     positive: Option<String>,
 }

@@ -61,7 +61,7 @@ fn the_written_plan_reproduces_the_result_in_the_same_folder_name() {
 #[test]
 fn a_plan_finds_its_table_beside_it_and_yields_to_flags() {
     let desk = Desk::with_melons();
-    let plan = "metrics = ['cost']\ncosts = [[0, 1], [5, 0]]\ntraining_scores = false\n\
+    let plan = "metrics = ['cost']\ncosts = { no = 1, yes = 5 }\ntraining_scores = false\n\
                 data = { path = '../melons.csv', target = 'ripe', drop = ['price'] }\n\
                 protocol = { folds = 3, repeats = 4 }";
     desk.write("plans/ripe.toml", plan);

@@ -4,6 +4,7 @@ mod cluster;
 mod experiment;
 mod fold_column;
 mod folder;
+mod headline;
 mod long_runs;
 mod manual;
 mod mixed;

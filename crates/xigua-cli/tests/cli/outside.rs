@@ -131,6 +131,10 @@ fn a_test_file_scores_the_saved_model_and_changes_nothing_else() {
 
     let mut result = desk.json("run/result.json");
     let test = result.as_object_mut().unwrap().remove("test").unwrap();
+    assert_eq!(result["notes_detail"][0]["code"], "test-outside-interval");
+    ["notes", "notes_detail"]
+        .iter()
+        .for_each(|key| drop(result[key].as_array_mut().unwrap().remove(0)));
     assert_eq!(
         (result, desk.read("run/model.json")),
         (desk.json("plain/result.json"), desk.read("plain/model.json"))

@@ -18,9 +18,9 @@ use crate::present::PresentClasses;
 /// Chooses another learner's [labels](Predictions::labels) to suit a metric or a table of costs.
 ///
 /// With two classes, it takes the threshold that scores best on out-of-fold predictions, and
-/// leaves the probabilities as they are. With more it needs `costs`, and decides on the class of
-/// least expected cost, after calibrating a model that [gives no
-/// probabilities](Model::gives_probabilities).
+/// leaves the probabilities as they are. With more and `costs`, it decides on the class of least
+/// expected cost, after calibrating a model that [gives no probabilities](Model::gives_probabilities).
+/// Without them, it divides each probability by its class's frequency to the power that scores best.
 ///
 /// ```
 /// use xigua_core::{Dataset, Learner, Seed, Table, Target};
@@ -66,9 +66,8 @@ impl<L> Thresholded<L> {
         Self { metric: None, costs: None, folds: DEFAULT_FOLDS, base }
     }
 
-    fn checked_metric(&self, classes: &Classes) -> Result<Metric> {
+    fn checked_metric(&self) -> Result<Metric> {
         check_folds(self.folds)?;
-        let count = classes.count();
         let usual = if self.costs.is_some() { Metric::Cost } else { Metric::BalancedAccuracy };
         let metric = self.metric.unwrap_or(usual);
         let of_labels = !metric.needs_probabilities() && !metric.is_for_numbers();
@@ -82,13 +81,7 @@ impl<L> Thresholded<L> {
             Some(_) if metric != Metric::Cost => {
                 format!("has no effect on {metric}: remove it or `metric`")
             }
-            Some(costs) if costs.classes() != count => {
-                format!("needs a row and a column for each of {count} classes")
-            }
             None if metric == Metric::Cost => "must be given to this learner too".to_owned(),
-            None if count > 2 => {
-                format!("is needed, as one threshold cannot divide {count} classes")
-            }
             _ => return Ok(metric),
         };
         Err(Error::setting("costs", problem))
@@ -102,38 +95,77 @@ impl<L: From<DecisionTree>> Default for Thresholded<L> {
 }
 
 impl<L: Learner> Thresholded<L> {
-    fn threshold(
+    /// The decision that scores best out of fold, if the rows allow a choice.
+    fn choose(
         &self,
         train: &View<'_>,
         classes: &Classes,
         metric: Metric,
+        costs: Option<&Costs>,
         seed: Seed,
-    ) -> Result<Option<f64>> {
+    ) -> Result<Option<Decision>> {
         let Some(inner) = OutOfFold::new(train, self.folds, seed)? else { return Ok(None) };
-        let predictions = inner.predict(&self.base, seed)?;
-        let rows = BinaryScores::of_class(&inner.tested, &predictions, classes.positive() as u32)?;
+        let (predictions, class) = (inner.predict(&self.base, seed)?, classes.positive() as u32);
+        if classes.count() != 2 {
+            return best_balance(&inner.tested, &predictions, metric);
+        }
+        let rows = BinaryScores::of_class(&inner.tested, &predictions, class)?;
         // Rows of one class would put the threshold at one end, whatever the model says.
         let has_both = rows.truth.contains(&true) && rows.truth.contains(&false);
-        Ok(has_both.then(|| best_threshold(&rows, classes, metric, self.costs.as_ref())).flatten())
+        let threshold = has_both.then(|| best_threshold(&rows, classes, metric, costs)).flatten();
+        Ok(threshold.map(|threshold| Decision::Threshold { class, threshold }))
     }
+}
+
+/// The best for `metric` of the rules under which an error on a class costs its frequency to the
+/// power 0, -1/4, ... -1. The first gives the most probable class, and the last balances them.
+fn best_balance(
+    rows: &View<'_>,
+    predictions: &Predictions,
+    metric: Metric,
+) -> Result<Option<Decision>> {
+    let (sizes, truth, mut best) = (rows.class_weights()?, rows.truth(), None);
+    let total: f64 = sizes.iter().sum();
+    for quarters in 0..=4 {
+        let of_class = |(class, &size): (usize, &f64)| {
+            let cost =
+                if size > 0.0 { (size / total).powf(-0.25 * f64::from(quarters)) } else { 1.0 };
+            (0..sizes.len()).map(|label| if label == class { 0.0 } else { cost }).collect()
+        };
+        let decision =
+            Decision::LeastCost(Costs::new(sizes.iter().enumerate().map(of_class).collect())?);
+        let decided = predictions.clone().deciding(decision.of(predictions));
+        let score = metric.score(rows.task(), &truth, &decided, rows.weights(), None);
+        let merit = score.map_or(f64::MIN, |score| score * metric.direction().sign());
+        if best.as_ref().is_none_or(|(most, _)| merit > *most) {
+            best = Some((merit, decision));
+        }
+    }
+    Ok(best.map(|(_, decision)| decision))
 }
 
 impl<L: Learner> Learner for Thresholded<L> {
     type Model = ThresholdedModel<L::Model>;
 
+    fn is_baseline(&self) -> bool {
+        self.base.is_baseline()
+    }
+
     fn fit(&self, train: &View<'_>, seed: Seed) -> Result<Self::Model> {
-        let count = PresentClasses::required(train)?.all();
-        let mut decision = self.costs.clone().map_or(Decision::MostProbable, Decision::LeastCost);
+        let (count, metric) = (PresentClasses::required(train)?.all(), self.checked_metric()?);
+        let mut decision = Decision::MostProbable;
         if let Some(classes) = train.task().classes() {
-            let metric = self.checked_metric(classes)?;
-            if count == 2
-                && let Some(threshold) = self.threshold(train, classes, metric, seed)?
-            {
-                decision = Decision::Threshold { class: classes.positive() as u32, threshold };
-            }
+            // A model stores its costs as rows, without the names.
+            let in_order = |costs: &Costs| Costs::new(costs.for_classes(classes)?.rows().to_vec());
+            let costs = self.costs.as_ref().map(in_order).transpose()?;
+            let chosen = match count == 2 || costs.is_none() {
+                true => self.choose(train, classes, metric, costs.as_ref(), seed)?,
+                false => None,
+            };
+            decision = chosen.or(costs.map(Decision::LeastCost)).unwrap_or(decision);
         }
         let base = match decision {
-            Decision::LeastCost(_) => {
+            Decision::LeastCost(_) if self.costs.is_some() => {
                 CalibratedModel::fit_with_probabilities(&self.base, train, self.folds, seed)?
             }
             _ => CalibratedModel::unchanged(self.base.fit(train, seed)?),

@@ -120,6 +120,5 @@ fn settings_that_cannot_choose_are_refused() {
     assert!(refusal(&with(Some(Metric::AUC), None), &two).contains("a threshold changes"));
     assert!(refusal(&with(Some(Metric::Cost), None), &two).contains("`costs` must be given"));
     assert!(refusal(&with(Some(Metric::F1), square()), &two).contains("has no effect on f1"));
-    assert!(refusal(&with(None, None), &three).contains("cannot divide 3 classes"));
-    assert!(refusal(&with(None, square()), &three).contains("each of 3 classes"));
+    assert!(refusal(&with(None, square()), &three).contains("a row and a column for each of"));
 }

@@ -56,8 +56,7 @@ impl Diagnosis {
 pub enum Fitting {
     /// It [overfits](crate::LearnerFindings::overfits). These changes would curb it.
     Overfits(Vec<Remedy>),
-    /// Even on its training rows it does worse than the winner does on new ones, by more than the
-    /// winner's interval. These changes would loosen it.
+    /// It [underfits](crate::LearnerFindings::underfits). These changes would loosen it.
     Underfits(Vec<Remedy>),
     /// It shows neither sign.
     Neither,
@@ -68,13 +67,9 @@ impl Fitting {
     pub(crate) fn of(findings: &Findings, info: &LearnerInfo) -> Option<Self> {
         let (metric, learner) = (findings.metrics.first()?, findings.learner(&info.name)?);
         learner.score(metric)?.training.filter(|_| !info.is_baseline)?;
-        let underfits = findings.comparison(&findings.winner.name, &info.name).is_some()
-            && findings
-                .training_leads(learner)
-                .is_some_and(|leads| leads.iter().all(|&lead| lead < 0.0));
         let remedies =
             || info.settings().map_or(Vec::new(), |settings| settings.remedies(!learner.overfits));
-        Some(match (learner.overfits, underfits) {
+        Some(match (learner.overfits, learner.underfits) {
             (true, _) => Self::Overfits(remedies()),
             (false, true) => Self::Underfits(remedies()),
             (false, false) => Self::Neither,

@@ -1,5 +1,6 @@
 //! What an experiment found: the content of `result.json`, and all that a report is made from.
 
+pub(crate) mod method;
 pub(crate) mod notes;
 pub(crate) mod scores;
 pub(crate) mod sentences;
@@ -7,11 +8,12 @@ pub(crate) mod sentences;
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use xigua_audit::DataNote;
+use xigua_audit::{DataNote, DependenceKind};
 use xigua_core::{Error, Result, Seed};
 use xigua_metrics::Metric;
 use xigua_split::Protocol;
 
+use self::method::Adjustment;
 use self::notes::{Caveat, NoteCount, RunNote, TestKind, Untested};
 use self::scores::{MissingSplits, Score, TestScores};
 
@@ -43,6 +45,9 @@ pub struct Findings {
     pub method: Method,
     /// The largest difference on the first metric that does not matter, if one was given.
     pub margin: Option<f64>,
+    /// What each error costs, as `costs[truth][predicted]` in the order of the classes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub costs: Option<Vec<Vec<f64>>>,
     /// The learners that have a score on the first metric, best first.
     pub ranking: Vec<String>,
     /// Each pair of ranked learners, on the first metric.
@@ -65,12 +70,19 @@ impl Findings {
         self.comparisons.iter().find(|pair| pair.a == a && pair.b == b)
     }
 
-    /// How far a learner's training score is ahead of each end of the winner's interval.
-    pub(crate) fn training_leads(&self, learner: &LearnerFindings) -> Option<[f64; 2]> {
-        let metric = self.metrics.first()?;
-        let training = learner.score(metric)?.training?;
-        let ends = self.learner(&self.winner.name)?.score(metric)?.interval?;
-        Some(ends.map(|end| (training - end) * metric.direction().sign()))
+    /// Records how the saved model did on a separate `test` file, with a warning if that is the
+    /// winner and its score lies outside the interval.
+    pub fn set_test(&mut self, test: Option<TestScores>) {
+        let is_outside = |test: &TestScores| {
+            let score = (*test.values.metrics.get(&self.metrics.first()?.to_string())?)?;
+            let [low, high] = self.winner.interval.filter(|_| test.learner == self.winner.name)?;
+            let is_worse =
+                (score - self.winner.expected) * self.metrics[0].direction().sign() < 0.0;
+            (!(low..=high).contains(&score))
+                .then_some(RunNote::TestOutsideInterval { is_worse, rows: test.rows })
+        };
+        self.notes.splice(..0, test.as_ref().and_then(is_outside));
+        self.test = test;
     }
 
     /// Turns a learner's failure, which the others survive, into an error.
@@ -100,11 +112,27 @@ pub struct DataSummary {
     pub classes: Option<Vec<String>>,
     /// The number of rows in each class.
     pub class_rows: Option<Vec<usize>>,
+    /// Each class's share of the weights, if there are any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub class_shares: Option<Vec<f64>>,
+    /// What the groups are called, if they were given.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub group: Option<String>,
     /// The positive class, if there are two.
     pub positive: Option<String>,
     /// What was left out, filled in or suspicious when the table was read.
     #[serde(flatten, with = "sentences::notes")]
     pub notes: Vec<DataNote>,
+}
+
+impl DataSummary {
+    /// The share of the rows, by weight, that are of the class at this position.
+    pub fn class_share(&self, class: usize) -> Option<f64> {
+        match &self.class_shares {
+            Some(shares) => shares.get(class).copied(),
+            None => Some(*self.class_rows.as_ref()?.get(class)? as f64 / self.rows as f64),
+        }
+    }
 }
 
 /// The splits, without their rows.
@@ -115,6 +143,9 @@ pub struct SplitSummary {
     pub description: String,
     /// The number of splits.
     pub count: usize,
+    /// Whether each tests on later rows than it trains on.
+    #[serde(default)]
+    pub is_ordered: bool,
     /// The number of rows that are in no test set.
     pub untested_rows: usize,
 }
@@ -126,9 +157,17 @@ pub struct Method {
     /// The test of each pair.
     #[serde(flatten, with = "sentences::test")]
     pub test: TestKind,
+    /// The adjustment of its p-values.
+    #[serde(default = "first_adjustment")]
+    pub adjustment: Adjustment,
     /// The k-fold splits, in words, that intervals and tests come from when the protocol's own
     /// splits can give only means, as under leave-one-out and the bootstrap.
     pub companion: Option<String>,
+}
+
+/// Results that name no adjustment are of the first release.
+fn first_adjustment() -> Adjustment {
+    Adjustment::Holm
 }
 
 /// How one learner did.
@@ -139,9 +178,12 @@ pub struct LearnerFindings {
     pub name: String,
     /// Its failed fits, if any. A learner that fails on some split is not ranked.
     pub failure: Option<MissingSplits>,
-    /// Whether it does much better on its training rows than on others, by the first metric: by
-    /// a tenth of the way from guessing to perfection, or by enough to lose to the winner.
+    /// Whether its training score beats both its test score and guessing by a tenth of the way from
+    /// guessing to perfection. That is on the first metric, and without any threshold that it chose.
     pub overfits: bool,
+    /// Whether it does not overfit, and its training score trails the winner's test score by that much.
+    #[serde(default)]
+    pub underfits: bool,
     /// What its models said about their fits.
     pub notes: Vec<NoteCount>,
     /// The [choices](crate::OutOfFoldPredictions::choices) of tuning on each split, in words;
@@ -176,7 +218,7 @@ pub struct Comparison {
     pub rough: Option<Caveat>,
     /// The two-sided p-value of this pair alone.
     pub p: Option<f64>,
-    /// The p-value after Holm's adjustment over all pairs.
+    /// The p-value after the [adjustment](Method::adjustment) for the other pairs.
     pub p_adjusted: Option<f64>,
     /// The verdict on `a` against `b`.
     pub outcome: Outcome,
@@ -205,7 +247,8 @@ pub enum Outcome {
 pub struct Winner {
     /// Its name.
     pub name: String,
-    /// Its score on new data, by the ranking metric: its mean, made worse by the `optimism`.
+    /// Its score on new data, by the ranking metric: its mean, made worse by the `optimism`,
+    /// and the chance level at least.
     /// For classes under leave-one-out, that is its mean on the [companion](Method::companion).
     pub expected: f64,
     /// How much of its mean it owes to being the luckiest of several; never negative.
@@ -215,10 +258,35 @@ pub struct Winner {
     /// Why the interval is only a guide, and must not be called 95%.
     #[serde(flatten, with = "sentences::rough")]
     pub rough: Option<Caveat>,
+    /// Other kinds of new data, on which it would score much worse.
+    #[serde(default)]
+    pub scenarios: Vec<Scenario>,
+    /// For each class, the share of its test rows that it labels rightly.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub recall: Vec<Option<f64>>,
     /// Whether its lead is real.
     pub lead: Lead,
     /// The rivals that it is not shown to beat, best first.
     pub unbeaten: Vec<String>,
+}
+
+/// What to expect of the saved model on new data that differs from the table by one column.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Scenario {
+    /// How it differs.
+    pub kind: DependenceKind,
+    /// The column of its times or groups.
+    pub column: String,
+    /// The learner that was measured: the winner, unless that was fitted elsewhere.
+    pub learner: String,
+    /// Its score on the ranking metric, by forward or grouped splits.
+    pub expected: f64,
+    /// The confidence interval of that score, at 95% unless it is [`rough`](Self::rough).
+    pub interval: Option<[f64; 2]>,
+    /// Why the interval is only a guide.
+    #[serde(flatten, with = "sentences::rough")]
+    pub rough: Option<Caveat>,
 }
 
 /// Whether the winner's lead is more than luck.

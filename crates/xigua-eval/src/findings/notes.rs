@@ -18,6 +18,13 @@ note_enum! {
                 format!("model.json is the best built-in learner, {saved}")
             })
         );
+        /// The score on a test file of so many `rows` is outside the winner's interval.
+        TestOutsideInterval { is_worse: bool, rows: usize } => Warning(
+            "The test file's score is {} than the whole interval. Unless {} are too few to tell, \
+             they differ from the table's, and new data may too.",
+            if *is_worse { "worse" } else { "better" },
+            xigua_core::text::count(*rows, "row")
+        );
         /// No learner has a better mean than the baseline.
         BaselineLeads => Warning("No learner beats the baseline, which ignores the features.");
         /// No learner is shown to be better than the baseline, beyond any margin.
@@ -76,7 +83,7 @@ note_enum! {
         /// The mean over small test sets is not the score on new data.
         BiasedMetric => Warning("the metric is biased on test sets of this size");
         /// The loss has a heavy tail.
-        HeavyTail => Warning("a few rows have errors far larger than the rest");
+        HeavyTail => Warning("a few rows have far larger errors than the rest, or new ones may");
     }
 }
 
@@ -105,6 +112,8 @@ note_enum! {
         /// Nadeau and Bengio's test, or one over the clusters if that is more cautious.
         CorrectedResampledT =>
             Info("the more cautious of the corrected resampled t test and a test over the rows");
+        /// Nadeau and Bengio's test alone.
+        CorrectedT => Info("the corrected resampled t test");
         /// On one test set, for any metric.
         PairedT => Info("a paired t test over the test rows");
         /// On one test set, for accuracy.

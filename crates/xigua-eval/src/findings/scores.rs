@@ -13,7 +13,7 @@ use super::sentences;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Score {
-    /// The mean of [`per_split`](Self::per_split).
+    /// The mean of [`per_repeat`](Self::per_repeat) or, without that, of [`per_split`](Self::per_split).
     ///
     /// Splits that no learner could be scored on, such as a test set of one class for AUC, are
     /// left out and counted as [`unscorable`](Self::unscorable). Any other missing split leaves no mean.
@@ -38,6 +38,9 @@ pub struct Score {
     /// Whether all test rows were scored together, so that `per_split` has one value.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub pooled: bool,
+    /// For a [ratio](crate::Scoring::pool_ratios), the score on all test rows of each repeat.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub per_repeat: Vec<Option<f64>>,
     /// The score on each split's test rows.
     pub per_split: Vec<Option<f64>>,
 }

@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 
 use rayon::prelude::*;
-use xigua_core::Result;
+use xigua_core::{Result, Truth};
 use xigua_metrics::Metric;
 
+use super::caveats;
 use super::clusters::Clusters;
 use super::dependence::SquaredErrors;
 use crate::findings::scores::Score;
@@ -30,6 +31,7 @@ pub(super) fn is_by_class(metric: Metric) -> bool {
 /// An [`inference_run`] with its scores, and with its rows read as far as all metrics share them.
 pub(super) struct Basis<'a> {
     pub(super) run: &'a Run,
+    pub(super) scoring: &'a Scoring,
     /// By learner, then by metric.
     pub(super) table: Cow<'a, [Vec<Score>]>,
     pub(super) clusters: Clusters<'a>,
@@ -37,6 +39,8 @@ pub(super) struct Basis<'a> {
     pub(super) class_frequencies: Vec<f64>,
     /// What a metric [by class](is_by_class) measures a learner against.
     pub(super) guessing: Option<SquaredErrors>,
+    /// Whether the target or the weights are skewed.
+    pub(super) is_skewed: bool,
 }
 
 impl<'a> Basis<'a> {
@@ -48,7 +52,9 @@ impl<'a> Basis<'a> {
                 run.score(&Scoring { training_scores: false, ..scoring.clone() })?.table.into()
             }
         };
-        let clusters = Clusters::new(resampling, scoring.costs.as_ref());
+        let pools =
+            scoring.metrics.iter().any(|&metric| scoring.pools(metric, resampling.splits()));
+        let clusters = Clusters::new(resampling, scoring.costs.as_ref(), pools);
         let errors =
             run.learners.par_iter().map(|learner| SquaredErrors::of(&clusters, learner)).collect();
         let class_frequencies = match resampling.task().classes() {
@@ -57,6 +63,8 @@ impl<'a> Basis<'a> {
         };
         let guessing = (scoring.metrics.iter().copied().any(is_by_class))
             .then(|| SquaredErrors::of_guessing(&clusters, &class_frequencies));
-        Ok(Self { run, table, clusters, errors, class_frequencies, guessing })
+        let is_skewed = resampling.rows().weights().is_some_and(caveats::is_skewed)
+            || matches!(resampling.truth(), Truth::Numbers(values) if caveats::is_skewed(values));
+        Ok(Self { run, scoring, table, clusters, errors, class_frequencies, guessing, is_skewed })
     }
 }

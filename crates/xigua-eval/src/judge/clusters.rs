@@ -1,12 +1,14 @@
 //! Which independent clusters each split tests. A cluster is a group or, without groups, a row.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
+use std::ops::Range;
 
 use xigua_core::{Predictions, Truth};
 use xigua_metrics::Costs;
 
 use super::constants::ENOUGH_PREDICTIONS;
-use crate::predictions::OutOfFoldPredictions;
+use crate::predictions::{OutOfFoldPredictions, joined};
 use crate::resampling::Resampling;
 use crate::score::scorer::Scorer;
 
@@ -16,14 +18,16 @@ const FEWEST_TESTS: usize = 2;
 /// The clusters of the splits that are examined row by row: all, or the first repeats on a large table.
 pub(super) struct Clusters<'a> {
     pub(super) tests: Vec<TestSet<'a>>,
-    /// How many of them test each cluster, which is at least 1.
+    /// Those of each repeat as one, if some metric is pooled.
+    pub(super) repeats: Vec<TestSet<'a>>,
+    /// How many of the `tests` have each cluster, which is at least 1.
     pub(super) counts: Vec<u32>,
     class_clusters: Vec<f64>,
 }
 
-/// The test rows of one split.
+/// The test rows of one split, or of several in turn.
 pub(super) struct TestSet<'a> {
-    pub(super) split: usize,
+    pub(super) splits: Range<usize>,
     pub(super) scorer: Scorer<'a>,
     /// Its clusters, each once.
     pub(super) clusters: Vec<u32>,
@@ -32,22 +36,32 @@ pub(super) struct TestSet<'a> {
 }
 
 impl<'a> Clusters<'a> {
-    pub(super) fn new(resampling: &'a Resampling, costs: Option<&'a Costs>) -> Self {
+    pub(super) fn new(resampling: &'a Resampling, costs: Option<&'a Costs>, pools: bool) -> Self {
         let rows = examined_rows(resampling);
         let (cluster_of_row, clusters) = number_clusters(resampling, &rows);
-        let mut counts = vec![0; clusters];
-        let test_set = |(split, rows): (usize, &Vec<u32>)| {
+        let test_set = |splits: Range<usize>| {
+            let rows = rows[splits.clone()].concat();
             let clusters: Vec<u32> =
                 rows.iter().filter_map(|&row| cluster_of_row[row as usize]).collect();
             let (clusters, places) = match resampling.rows().groups() {
                 Some(_) => distinct(&clusters),
                 None => (clusters, None),
             };
-            clusters.iter().for_each(|&cluster| counts[cluster as usize] += 1);
-            TestSet { split, scorer: Scorer::new(resampling, rows, costs), clusters, places }
+            TestSet { splits, scorer: Scorer::new(resampling, &rows, costs), clusters, places }
         };
-        let tests = rows.iter().enumerate().map(test_set).collect();
-        Self { tests, counts, class_clusters: class_clusters(resampling, &cluster_of_row) }
+        let test_sets = |together: usize| -> Vec<_> {
+            (0..rows.len())
+                .step_by(together)
+                .map(|first| test_set(first..first + together))
+                .collect()
+        };
+        let (tests, mut counts) = (test_sets(1), vec![0; clusters]);
+        tests
+            .iter()
+            .flat_map(|test| &test.clusters)
+            .for_each(|&cluster| counts[cluster as usize] += 1);
+        let repeats = if pools { test_sets(resampling.splits().folds()) } else { Vec::new() };
+        Self { tests, repeats, counts, class_clusters: class_clusters(resampling, &cluster_of_row) }
     }
 
     pub(super) fn count(&self) -> usize {
@@ -85,8 +99,8 @@ impl TestSet<'_> {
     pub(super) fn predictions<'f>(
         &self,
         fits: &'f OutOfFoldPredictions,
-    ) -> Option<&'f Predictions> {
-        fits.tests.get(self.split)?.outcome.as_ref().ok()
+    ) -> Option<Cow<'f, Predictions>> {
+        joined(fits.tests.get(self.splits.clone())?).ok()
     }
 
     pub(super) fn cluster_of(&self, row: usize) -> u32 {

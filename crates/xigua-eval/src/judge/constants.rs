@@ -45,12 +45,22 @@ pub(super) const MIN_DF: f64 = 12.0;
 /// A ratio, such as R2 or F1, is biased on test sets of fewer clusters.
 pub(super) const MIN_TEST_CLUSTERS: f64 = 50.0;
 
+/// An interval of a loss with a heavy tail allows for this many more clusters like its worst.
+pub(super) const UNSEEN_CLUSTERS: f64 = 6.0;
+/// A target with more skewness than this, and than chance explains, has a tail that samples miss.
+pub(super) const MAX_SKEWNESS: f64 = 0.5;
+
 // Chosen for cost or by convention.
 
+/// A p-value under this is not worth a search for a smaller one.
+pub(super) const CLEAR_P: f64 = 1e-5;
+/// At most one prediction in this many has its loss capped.
+pub(super) const CAPPED_ONE_IN: usize = 16;
 /// Repeats are examined row by row until they hold this many predictions of a learner.
 pub(super) const ENOUGH_PREDICTIONS: usize = 500_000;
 /// The jackknife leaves out each cluster or, if there are more, each of this many blocks of them.
 pub(super) const JACKKNIFE_BLOCKS: usize = 32;
 /// The fraction of the way from guessing to perfection that a learner may lose between its
-/// training rows and new ones before it is said to overfit.
+/// training rows and new ones before it is said to overfit, or trail the winner by in training
+/// before it is said to underfit.
 pub(super) const OVERFIT_FRACTION: f64 = 0.1;

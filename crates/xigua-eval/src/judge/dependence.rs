@@ -14,7 +14,7 @@ use crate::predictions::OutOfFoldPredictions;
 /// Each cluster's squared errors, taken apart into their usual size and each split's departure.
 pub(super) struct SquaredErrors {
     /// Each cluster's influence on the mean.
-    influence: Vec<f64>,
+    pub(super) influence: Vec<f64>,
     /// For each split's clusters in turn, the error less that cluster's mean in the other splits.
     departures: Vec<f64>,
     /// For each split, the sum of its departures.
@@ -28,7 +28,7 @@ impl SquaredErrors {
     pub(super) fn of(clusters: &Clusters<'_>, fits: &OutOfFoldPredictions) -> Self {
         Self::new(clusters, |test| {
             let errors =
-                test.predictions(fits).map(|made| squared_errors(&test.scorer.truth, made));
+                test.predictions(fits).map(|made| squared_errors(&test.scorer.truth, &made));
             errors.unwrap_or_else(|| vec![0.0; test.scorer.truth.len()])
         })
     }
@@ -43,7 +43,11 @@ impl SquaredErrors {
         })
     }
 
-    fn new(clusters: &Clusters<'_>, errors_in: impl Fn(&TestSet<'_>) -> Vec<f64>) -> Self {
+    /// Any other errors of each test set's rows.
+    pub(super) fn new(
+        clusters: &Clusters<'_>,
+        errors_in: impl Fn(&TestSet<'_>) -> Vec<f64>,
+    ) -> Self {
         let splits = clusters.tests.len() as f64;
         let errors: Vec<_> = clusters.tests.iter().map(|test| (test, errors_in(test))).collect();
         let sum = |(test, errors): &(&TestSet<'_>, Vec<f64>)| -> f64 {

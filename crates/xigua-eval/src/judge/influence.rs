@@ -6,11 +6,15 @@ use xigua_stats::placements;
 
 use super::clusters::{Clusters, TestSet};
 use super::constants::JACKKNIFE_BLOCKS;
+use super::standard_error::Observed;
+use crate::findings::scores::Score;
 use crate::predictions::OutOfFoldPredictions;
 use crate::score::scorer::Scorer;
 
-/// Each cluster's influence on the mean of `per_split`. The sum of their squares is the variance that
-/// the mean would have if the models stayed as they are and the clusters were drawn again.
+/// A learner's `score` by split and by cluster, unless it has no mean.
+///
+/// The sum of the squares of the clusters' influence is the variance that the mean would have if
+/// the models stayed as they are and the clusters were drawn again.
 ///
 /// A row of normalised weight w adds, in each split that tests it, over the number of splits:
 ///
@@ -23,36 +27,70 @@ use crate::score::scorer::Scorer;
 /// ```
 ///
 /// Under the jackknife, the list may be of blocks of clusters. These are the same for every learner.
-pub(super) fn influence(
+///
+/// For a pooled metric, read "repeat" for "split" above. A split's score is then its pseudo-value:
+/// the mean, plus the number of folds times what its rows add.
+pub(super) fn observe(
     clusters: &Clusters<'_>,
-    fits: &OutOfFoldPredictions,
+    learner: &OutOfFoldPredictions,
     metric: Metric,
-    per_split: &[Option<f64>],
-) -> Vec<f64> {
-    let scored = |test| Some((test, TestSet::predictions(test, fits)?, per_split[test.split]?));
-    let scored: Vec<_> = clusters.tests.iter().filter_map(scored).collect();
-    let mean = scored.iter().map(|(.., score)| score).sum::<f64>() / scored.len() as f64;
+    score: &Score,
+) -> Option<Observed> {
+    let (overall, is_pooled) = (score.mean?, !score.per_repeat.is_empty());
+    let (tests, scores) = match is_pooled {
+        true => (&clusters.repeats, &score.per_repeat),
+        false => (&clusters.tests, &score.per_split),
+    };
+    let scored = || tests.iter().zip(scores).filter_map(|(test, score)| Some((test, (*score)?)));
+    let count = scored().count().max(1) as f64;
+    let mean = scored().map(|(_, score)| score).sum::<f64>() / count;
     let has_formula = match metric.definition().form {
         Form::RowMean | Form::RootMean(_) | Form::ExplainedVariance => true,
         Form::PairMean => matches!(metric.average(), None | Some(Average::Macro)),
         Form::ClassMean | Form::Ratio | Form::Binned => false,
     };
     let is_large = |test: &TestSet<'_>| test.clusters.len() > JACKKNIFE_BLOCKS;
-    let in_blocks = !has_formula && clusters.tests.iter().any(is_large);
-    let mut totals = vec![0.0; if in_blocks { JACKKNIFE_BLOCKS } else { clusters.count() }];
-    for &(test, predictions, score) in &scored {
+    let in_blocks = !has_formula && tests.iter().any(is_large);
+    let mut influence = vec![0.0; if in_blocks { JACKKNIFE_BLOCKS } else { clusters.count() }];
+    let mut per_split = if is_pooled { vec![None; clusters.tests.len()] } else { scores.clone() };
+    for (test, score) in scored() {
+        let predictions = &*test.predictions(learner)?;
         let split = Scored { scorer: &test.scorer, predictions, metric, score, mean };
-        let add = |(cluster, value): (u32, f64)| totals[cluster as usize] += value;
-        match (has_formula, in_blocks) {
-            (true, _) => {
-                test.clusters.iter().copied().zip(test.by_cluster(split.rows())).for_each(add)
+        let rows = has_formula.then(|| split.rows());
+        if is_pooled {
+            let folds = &clusters.tests[test.splits.clone()];
+            let parts = split.by_fold(folds, rows.as_deref()).into_iter();
+            let pseudo_values = parts.map(|part| Some(mean + folds.len() as f64 * part));
+            per_split.splice(test.splits.clone(), pseudo_values);
+        }
+        let add = |(cluster, value): (u32, f64)| influence[cluster as usize] += value;
+        match (rows, in_blocks) {
+            (Some(rows), _) => {
+                test.clusters.iter().copied().zip(test.by_cluster(rows)).for_each(add)
             }
             (_, true) => split.jackknife(|row| block_of(test.cluster_of(row))).for_each(add),
             (_, false) => split.jackknife(|row| test.cluster_of(row)).for_each(add),
         }
     }
-    totals.iter_mut().for_each(|total| *total /= scored.len().max(1) as f64);
-    totals
+    influence.iter_mut().for_each(|total| *total /= count);
+    Some(Observed { mean: overall, per_split, influence })
+}
+
+/// Each row's loss, if the metric is a mean of losses or rises and falls with one.
+pub(super) fn row_losses(
+    scorer: &Scorer<'_>,
+    predictions: &Predictions,
+    metric: Metric,
+) -> Option<Vec<f64>> {
+    match (metric.definition().form, &scorer.truth) {
+        (Form::ExplainedVariance, truth) => Some(squared_errors(truth, predictions)),
+        (Form::RootMean(loss), Truth::Numbers(truth)) => Some(
+            truth.iter().zip(predictions.values()).map(|(&y, &guess)| loss(y, guess)).collect(),
+        ),
+        (Form::RowMean, truth) if metric == Metric::Mse => Some(squared_errors(truth, predictions)),
+        (Form::RowMean, _) => scorer.score_rows(metric, predictions).map(Result::ok).collect(),
+        _ => None,
+    }
 }
 
 /// Multiplying by the golden ratio scatters clusters evenly, whatever period the table has.
@@ -94,9 +132,8 @@ impl Scored<'_> {
         // What the score would be, to first order, if all rows were like this one.
         let mut values: Vec<f64> = match (metric.definition().form, &scorer.truth) {
             (Form::PairMean, Truth::Labels(labels)) => return self.auc_rows(labels),
-            (Form::RootMean(loss), Truth::Numbers(truth)) => {
-                let losses =
-                    truth.iter().zip(predictions.values()).map(|(&y, &guess)| loss(y, guess));
+            (Form::RootMean(_), _) => {
+                let losses = row_losses(scorer, predictions, metric).into_iter().flatten();
                 losses
                     .map(|loss| if score == 0.0 { loss } else { (loss / score + score) / 2.0 })
                     .collect()
@@ -122,6 +159,20 @@ impl Scored<'_> {
             .zip(scorer.normalised_weights())
             .for_each(|(value, weight)| *value = weight * (*value - mean));
         values
+    }
+
+    /// Each of the `folds`' part in how far the score is from the mean, given any of the `rows`.
+    fn by_fold(&self, folds: &[TestSet<'_>], rows: Option<&[f64]>) -> Vec<f64> {
+        let of_rows =
+            |(fold, test): (u32, &TestSet<'_>)| std::iter::repeat_n(fold, test.scorer.truth.len());
+        let fold_of_row: Vec<u32> = (0..).zip(folds).flat_map(of_rows).collect();
+        let mut parts = vec![0.0; folds.len()];
+        let add = |(fold, part): (u32, f64)| parts[fold as usize] += part;
+        match rows {
+            Some(rows) => fold_of_row.iter().copied().zip(rows.iter().copied()).for_each(add),
+            None => self.jackknife(|row| fold_of_row[row]).for_each(add),
+        }
+        parts
     }
 
     /// The two commonest metrics are spared a call for each row.

@@ -10,16 +10,17 @@ mod caveats;
 mod clusters;
 pub(crate) mod constants;
 mod dependence;
+mod fitting;
 mod inference;
 mod influence;
 mod notes;
-mod overfitting;
 mod single_split;
 mod standard_error;
 mod verdict;
+mod wild;
 
 use xigua_core::text::list;
-use xigua_core::{Error, Result};
+use xigua_core::{Error, Result, Truth};
 use xigua_metrics::Metric;
 
 use self::basis::{Basis, inference_run};
@@ -36,7 +37,7 @@ impl Scores<'_> {
     /// # Errors
     /// If no learner has a score on that metric.
     pub fn judge(&self) -> Result<Findings> {
-        let (run, Scoring { metrics, margin, .. }) = (self.run, &self.scoring);
+        let (run, Scoring { metrics, margin, costs, adjustment, .. }) = (self.run, &self.scoring);
         let (resampling, splits) = (&run.resampling, run.resampling.splits());
         let (ranked, mut table, inference_run) =
             (self.ranked()?, self.table.clone(), inference_run(run));
@@ -50,7 +51,7 @@ impl Scores<'_> {
         };
         (1..metrics.len()).for_each(|position| drop(infer(position)));
         let inference = infer(0);
-        let comparisons = inference.compare(&ranked, *margin);
+        let comparisons = inference.compare(&ranked, &self.scoring);
 
         let in_words =
             |choices: Vec<Choice>| (!choices.is_empty()).then(|| list(choices, usize::MAX));
@@ -58,6 +59,7 @@ impl Scores<'_> {
             name: learner.info.name.clone(),
             failure: learner.failure(),
             overfits: false,
+            underfits: false,
             notes: learner.notes(),
             chosen: learner.choices().into_iter().map(in_words).collect(),
             metrics: metrics.iter().map(Metric::to_string).zip(scores).collect(),
@@ -74,20 +76,24 @@ impl Scores<'_> {
             splits: SplitSummary {
                 description: splits.description(),
                 count: splits.len(),
+                is_ordered: splits.is_ordered(),
                 untested_rows: splits.untested().len(),
             },
             seed: resampling.seed(),
             metrics: metrics.clone(),
             method: Method {
                 test: inference.test(),
+                adjustment: *adjustment,
                 companion: is_companion.then(|| inference_splits.description()),
             },
             margin: *margin,
+            costs: costs.as_ref().map(|costs| costs.rows().to_vec()),
             ranking: ranked.iter().map(|contender| contender.name.to_owned()).collect(),
             comparisons,
             learners: learners.collect(),
         };
-        overfitting::mark(run, &self.scoring, &mut findings);
+        fitting::mark(self, &mut findings)?;
+        findings.winner.recall = recall_by_class(&basis, &findings.winner.name).unwrap_or_default();
         findings.notes = notes::of(run, &findings);
         Ok(findings)
     }
@@ -123,4 +129,19 @@ impl Scores<'_> {
             ))),
         }
     }
+}
+
+/// The share of each class's test rows, by weight, that the learner of this `name` labels rightly.
+fn recall_by_class(basis: &Basis<'_>, name: &str) -> Option<Vec<Option<f64>>> {
+    let mut sums = vec![(0.0, 0.0); basis.run.resampling.task().class_count()?];
+    for test in &basis.clusters.tests {
+        let Truth::Labels(truth) = &test.scorer.truth else { return None };
+        let labels = test.predictions(basis.run.learner(name)?)?.labels();
+        for (row, (&class, label)) in truth.iter().zip(labels).enumerate() {
+            let weight = test.scorer.weights.as_ref().map_or(1.0, |weights| weights[row]);
+            let (found, all) = &mut sums[class as usize];
+            (*found, *all) = (*found + weight * f64::from(label == class), *all + weight);
+        }
+    }
+    Some(sums.into_iter().map(|(found, all)| (all > 0.0).then(|| found / all)).collect())
 }

@@ -2,14 +2,16 @@
 
 use rayon::prelude::*;
 use xigua_core::Result;
-use xigua_stats::{Interval, holm, selection_optimism};
+use xigua_stats::{Interval, holm, selection_optimism, step_down};
 
 use super::constants::ALPHA;
 use super::inference::{Contrast, Estimate, MetricInference};
+use crate::findings::method::Adjustment;
 use crate::findings::notes::{Caveat, Untested};
 use crate::findings::scores::Score;
 use crate::findings::{Comparison, Lead, Outcome, Winner};
 use crate::resampling::Resampling;
+use crate::score::scoring::Scoring;
 
 /// A learner that has a score on the ranking metric.
 pub(super) struct Contender<'a> {
@@ -38,8 +40,8 @@ impl MetricInference<'_> {
         }
     }
 
-    /// Each pair of the `ranked` learners, with Holm's adjustment over all of them.
-    pub(super) fn compare(&self, ranked: &[Contender<'_>], margin: Option<f64>) -> Vec<Comparison> {
+    /// Each pair of the `ranked` learners, with the leader's first.
+    pub(super) fn compare(&self, ranked: &[Contender<'_>], scoring: &Scoring) -> Vec<Comparison> {
         let pairs: Vec<_> = (ranked.iter().enumerate())
             .flat_map(|(rank, a)| ranked[rank + 1..].iter().map(move |b| (a, b)))
             .collect();
@@ -49,8 +51,15 @@ impl MetricInference<'_> {
         let contrasts: Vec<_> = pairs.par_iter().map(contrast).collect();
         // A pair without a test still counts as one of the family.
         let p = |contrast: &Result<Contrast, _>| contrast.as_ref().ok()?.p.clone().ok();
-        let raw = contrasts.iter().map(|contrast| p(contrast).unwrap_or(1.0));
-        let adjusted = holm(&raw.collect::<Vec<_>>()).unwrap_or_else(|_| vec![1.0; pairs.len()]);
+        let mut raw = contrasts.iter().map(|contrast| p(contrast).unwrap_or(1.0));
+        let by_learner: Vec<Vec<f64>> =
+            (1..ranked.len()).rev().map(|below| raw.by_ref().take(below).collect()).collect();
+        let adjusted = match scoring.adjustment {
+            Adjustment::StepDown => step_down(&by_learner, ALPHA).map(|rows| rows.concat()),
+            Adjustment::Holm => holm(&by_learner.concat()),
+        };
+        let (adjusted, margin) =
+            (adjusted.unwrap_or_else(|_| vec![1.0; pairs.len()]), scoring.margin);
         let compare =
             |((&(a, b), contrast), adjusted)| self.comparison([a, b], contrast, adjusted, margin);
         pairs.iter().zip(contrasts).zip(adjusted).map(compare).collect()
@@ -99,7 +108,9 @@ impl MetricInference<'_> {
     }
 
     /// The first of the `ranked` learners, of which there is at least one. Its expected score is
-    /// `mean − optimism`, towards the worse end, where the optimism is [`selection_optimism`].
+    /// `mean − optimism`, towards the worse end, where the optimism is the [`selection_optimism`]
+    /// against the rivals that it does not beat. It is never under the chance level, as no
+    /// model would be on new data.
     pub(super) fn winner(
         &self,
         ranked: &[Contender<'_>],
@@ -127,14 +138,17 @@ impl MetricInference<'_> {
             let gap = sign * (mean(best) - mean(other));
             Some(self.rival(subject?, self.subject(other.name).ok()?, gap))
         };
-        let rivals: Vec<_> = ranked[1..].par_iter().filter_map(rival).collect();
-        let optimism =
-            selection_optimism(&rivals, resampling.seed().named("optimism")).unwrap_or(0.0);
-        let expected = (mean(best) - sign * optimism).clamp(self.range.0, self.range.1);
-        let estimate = subject.map(|subject| self.estimate(subject, -sign * optimism));
+        let could_win = |other: &&Contender<'_>| unbeaten.clone().any(|pair| pair.b == other.name);
+        let rivals: Vec<_> = ranked[1..].par_iter().filter(could_win).filter_map(rival).collect();
+        let luck = selection_optimism(&rivals, resampling.seed().named("optimism")).unwrap_or(0.0);
+        let corrected = (mean(best) - sign * luck).clamp(self.range.0, self.range.1);
+        let expected = corrected + subject.map_or(0.0, |subject| self.dip(subject, corrected));
+        let optimism = (sign * (mean(best) - expected)).clamp(0.0, luck);
+        let estimate = subject.map(|subject| self.estimate(subject, -sign * luck));
         let (interval, rough) =
             estimate.map(|estimate| estimate.holding(expected)).unwrap_or_default();
         let unbeaten = unbeaten.map(|pair| pair.b.clone()).collect();
-        Winner { name: best.name.to_owned(), expected, optimism, interval, rough, lead, unbeaten }
+        let (name, scenarios, recall) = (best.name.to_owned(), Vec::new(), Vec::new());
+        Winner { name, expected, optimism, interval, rough, scenarios, recall, lead, unbeaten }
     }
 }

@@ -13,7 +13,7 @@ use self::scorer::Scorer;
 use self::scoring::Scoring;
 use crate::findings::scores::{MissingSplits, Score};
 use crate::learner::LearnerInfo;
-use crate::predictions::{OutOfFoldPredictions, Run};
+use crate::predictions::{OutOfFoldPredictions, Run, joined};
 
 /// Below this many predicted values, waking other threads costs more than it saves.
 const PARALLEL_VALUES: usize = 100_000;
@@ -63,8 +63,9 @@ impl Run {
         self.learners.iter().try_for_each(|fits| self.check_complete(fits))?;
         let mut table = match self.resampling.splits().is_pooled() {
             true => self.score_pooled(&scoring),
-            false => self.score_splits(&scoring),
+            false => self.score_splits(&scoring, &scoring.metrics, 1),
         };
+        self.pool_ratios(&scoring, &mut table);
         table.iter_mut().flatten().for_each(|score| score.mean = mean(score));
         if scoring.training_scores {
             self.score_training(&scoring, &mut table)?;
@@ -83,33 +84,64 @@ impl Run {
         }
     }
 
-    fn score_splits(&self, scoring: &Scoring) -> Vec<Vec<Score>> {
-        let splits = self.resampling.splits().len();
-        let score_split = |split: usize| -> Vec<Cell<'_>> {
-            let rows = self.resampling.test_rows(split..split + 1);
+    /// Gives the ratios their scores on whole repeats, which then decide whether they have a mean.
+    fn pool_ratios(&self, scoring: &Scoring, table: &mut [Vec<Score>]) {
+        let splits = self.resampling.splits();
+        let ratios: Vec<Metric> = scoring
+            .metrics
+            .iter()
+            .copied()
+            .filter(|&metric| scoring.pools(metric, splits))
+            .collect();
+        if ratios.is_empty() {
+            return;
+        }
+        for (scores, pooled) in
+            table.iter_mut().zip(self.score_splits(scoring, &ratios, splits.folds()))
+        {
+            let of_ratios = scores
+                .iter_mut()
+                .zip(&scoring.metrics)
+                .filter(|(_, metric)| ratios.contains(metric));
+            for ((score, _), pooled) in of_ratios.zip(pooled) {
+                (score.undefined, score.unscorable) = (pooled.undefined, pooled.unscorable);
+                score.per_repeat = pooled.per_split;
+            }
+        }
+    }
+
+    /// Scores the splits, taking so many of them `together`.
+    fn score_splits(
+        &self,
+        scoring: &Scoring,
+        metrics: &[Metric],
+        together: usize,
+    ) -> Vec<Vec<Score>> {
+        let splits = self.resampling.splits().len() / together;
+        let score_split = |nth: usize| -> Vec<Cell<'_>> {
+            let splits = nth * together..(nth + 1) * together;
+            let rows = self.resampling.test_rows(splits.clone());
             let scorer = Scorer::new(&self.resampling, &rows, scoring.costs.as_ref());
-            let mut cells = Vec::with_capacity(self.learners.len() * scoring.metrics.len());
-            for fits in &self.learners {
-                let outcome = fits.tests[split].outcome.as_ref().map_err(String::as_str);
+            let mut cells = Vec::with_capacity(self.learners.len() * metrics.len());
+            for learner in &self.learners {
+                let joined = joined(&learner.tests[splits.clone()]);
+                let outcome = joined.as_deref().map_err(|reason| *reason);
                 cells.extend(
-                    scoring
-                        .metrics
-                        .iter()
-                        .map(|&metric| cell(&scorer, metric, &fits.info, outcome)),
+                    metrics.iter().map(|&metric| cell(&scorer, metric, &learner.info, outcome)),
                 );
             }
             cells
         };
         // A ranking metric sorts, which costs as much as many passes.
-        let passes = scoring.metrics.iter().map(|metric| if metric.is_ranking() { 20 } else { 1 });
+        let passes = metrics.iter().map(|metric| if metric.is_ranking() { 20 } else { 1 });
         let values =
             self.resampling.rows().len() * self.resampling.splits().repeats() * self.learners.len();
         let by_split: Vec<_> = match values * passes.sum::<usize>() < PARALLEL_VALUES {
             true => (0..splits).map(score_split).collect(),
             false => (0..splits).into_par_iter().map(score_split).collect(),
         };
-        let metrics = scoring.metrics.len();
-        let column = |at: usize| collect(by_split.iter().map(|cells| cells[at]));
+        let metrics = metrics.len();
+        let column = |at: usize| collect(by_split.iter().map(|cells| cells[at]), together);
         let row = |learner| (0..metrics).map(|metric| column(learner * metrics + metric)).collect();
         (0..self.learners.len()).map(row).collect()
     }
@@ -132,11 +164,12 @@ impl Run {
                 {
                     collect(
                         scorer.score_rows(metric, predictions).map(|s| s.map_err(Lack::Undefined)),
+                        1,
                     )
                 }
                 _ => Score {
                     pooled: true,
-                    ..collect([cell(&scorer, metric, &fits.info, outcome)].into_iter())
+                    ..collect([cell(&scorer, metric, &fits.info, outcome)].into_iter(), 1)
                 },
             };
             scoring.metrics.iter().map(score).collect()
@@ -186,7 +219,8 @@ fn cell<'a>(
     })
 }
 
-fn collect<'a>(cells: impl Iterator<Item = Cell<'a>>) -> Score {
+/// From `cells` that each stand for so many splits `together`.
+fn collect<'a>(cells: impl Iterator<Item = Cell<'a>>, together: usize) -> Score {
     let (mut undefined, mut unscorable) = (None, None);
     let value = |(split, cell): (usize, Cell<'_>)| {
         let (missing, reason) = match cell {
@@ -195,7 +229,7 @@ fn collect<'a>(cells: impl Iterator<Item = Cell<'a>>) -> Score {
             Err(Lack::Undefined(reason)) => (&mut undefined, reason.to_string()),
             Err(Lack::Unscorable(reason)) => (&mut unscorable, reason.to_string()),
         };
-        MissingSplits::widen(missing, split..split + 1, &reason);
+        MissingSplits::widen(missing, split * together..(split + 1) * together, &reason);
         None
     };
     let per_split = cells.enumerate().map(value).collect();
@@ -203,7 +237,8 @@ fn collect<'a>(cells: impl Iterator<Item = Cell<'a>>) -> Score {
 }
 
 fn mean(score: &Score) -> Option<f64> {
-    score.undefined.is_none().then(|| average(score.per_split.iter().flatten().copied()))?
+    let values = if score.per_repeat.is_empty() { &score.per_split } else { &score.per_repeat };
+    score.undefined.is_none().then(|| average(values.iter().flatten().copied()))?
 }
 
 fn average(values: impl Iterator<Item = f64>) -> Option<f64> {

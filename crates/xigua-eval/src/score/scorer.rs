@@ -58,6 +58,15 @@ impl<'a> Scorer<'a> {
         Predictions::new(self.task.class_count(), self.average().repeat(self.truth.len()))
     }
 
+    /// The scores of a constant guess and of perfect predictions.
+    pub(crate) fn extremes(&self, metric: Metric) -> Option<[f64; 2]> {
+        // Precision and MCC have no value for a constant guess, and are 0 for a useless one.
+        Some([
+            self.score(metric, &self.blind()).unwrap_or(0.0),
+            self.score(metric, &self.perfect()).ok()?,
+        ])
+    }
+
     /// The mean of the numbers, or each class's frequency.
     pub(crate) fn average(&self) -> Vec<f64> {
         let mut average = vec![0.0; self.task.class_count().unwrap_or(1)];

@@ -3,14 +3,18 @@
 use serde::{Deserialize, Serialize};
 use xigua_core::{Error, Result, Task};
 use xigua_metrics::{Costs, Form, Metric};
+use xigua_split::Splits;
 
 use super::scorer::Scorer;
+use crate::findings::method::{Adjustment, PairTest};
 use crate::resampling::Resampling;
 
-/// The metrics of an experiment.
+/// The metrics of an experiment, and how they are judged.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Scoring {
-    /// The metrics, of which the first ranks the learners. With none, those usual for the task.
+    /// The metrics, of which the first ranks the learners. With none, the cost if there are
+    /// `costs`, and then those usual for the task.
     pub metrics: Vec<Metric>,
     /// What each error costs, for [`Metric::Cost`].
     pub costs: Option<Costs>,
@@ -19,11 +23,27 @@ pub struct Scoring {
     /// The largest difference on the first metric that does not matter. Learners that are shown
     /// to be closer are [equivalent](crate::Outcome::Equivalent).
     pub margin: Option<f64>,
+    /// Whether a ratio, such as R², RMSE or F1, is taken over all test rows of each repeat, and not
+    /// on each fold, where few rows would bias it.
+    pub pool_ratios: bool,
+    /// The test of each pair.
+    pub pair_test: PairTest,
+    /// The adjustment of its p-values.
+    pub adjustment: Adjustment,
 }
 
 impl Default for Scoring {
     fn default() -> Self {
-        Self { metrics: Vec::new(), costs: None, training_scores: true, margin: None }
+        let (metrics, costs, margin, pair_test, adjustment) = Default::default();
+        Self {
+            metrics,
+            costs,
+            training_scores: true,
+            margin,
+            pool_ratios: true,
+            pair_test,
+            adjustment,
+        }
     }
 }
 
@@ -37,6 +57,11 @@ impl Scoring {
                 _ if resampling.splits().is_pooled() => vec![Metric::Accuracy],
                 usual => vec![usual, Metric::Accuracy],
             };
+            self.metrics.splice(..0, self.costs.as_ref().map(|_| Metric::Cost));
+        }
+        if let Some(costs) = &mut self.costs {
+            let no_classes = || Error::setting("costs", "needs a target of classes");
+            *costs = costs.for_classes(resampling.task().classes().ok_or_else(no_classes)?)?;
         }
         self.check(resampling.task())?;
         // Leaving out the splits that hold such a row would leave out most rows.
@@ -70,6 +95,15 @@ impl Scoring {
         }
     }
 
+    /// Whether `metric` is taken over each repeat of these `splits` as a whole.
+    pub(crate) fn pools(&self, metric: Metric, splits: &Splits) -> bool {
+        let is_ratio = match metric.definition().form {
+            Form::RowMean | Form::PairMean | Form::ClassMean => false,
+            Form::RootMean(_) | Form::ExplainedVariance | Form::Ratio | Form::Binned => true,
+        };
+        self.pool_ratios && is_ratio && splits.folds() > 1 && !splits.is_pooled()
+    }
+
     /// Refuses a metric that is listed twice, does not suit `task`, or lacks its costs or its function.
     ///
     /// # Errors
@@ -88,8 +122,8 @@ impl Scoring {
             } else if *metric == Metric::Cost && costed != task.class_count() {
                 let classes = task.classes().map_or(&[][..], |classes| classes.names());
                 format!(
-                    "has cost, which needs `costs` in the plan: a row for each true class of \
-                     {classes:?}, with the cost of each predicted class"
+                    "has cost, which needs the cost of an error on a row of each of {classes:?}: give \
+                     `costs=CLASS=COST,CLASS=COST`"
                 )
             } else {
                 continue;

@@ -66,7 +66,9 @@ impl<L: Tunable> Learner for Tuned<L> {
         }
         let metric = self.metric.unwrap_or(Metric::default_for(train.task()));
         let learners: Vec<&L> = self.candidates.iter().map(|(_, learner)| learner).collect();
-        let trials = Trials::new(train, self.validation, metric, self.costs.as_ref(), seed)?;
+        let costs = self.costs.as_ref().zip(train.task().classes());
+        let costs = costs.map(|(costs, classes)| costs.for_classes(classes)).transpose()?;
+        let trials = Trials::new(train, self.validation, metric, costs.as_ref(), seed)?;
         let scores = trials.mean_scores(&learners)?;
         let chosen = best(&scores, metric).unwrap_or(0);
         let trial = |((label, _), score): (&(String, L), _)| Trial { label: label.clone(), score };

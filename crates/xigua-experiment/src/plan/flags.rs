@@ -1,8 +1,9 @@
 //! Settings from a command line, which take the place of a plan's.
 
-use xigua_core::{Error, Result};
+use xigua_core::{Error, Result, WeightKind};
+use xigua_eval::PairTest;
 use xigua_io::{DataSettings, ReadOptions, TaskKind};
-use xigua_metrics::Metric;
+use xigua_metrics::{Costs, Metric};
 use xigua_split::{ProtocolKind, ProtocolSettings};
 
 use crate::catalogue::LearnerSpec;
@@ -20,6 +21,7 @@ pub struct Flags {
     pub keep: Option<Vec<String>>,
     pub group: Option<String>,
     pub weight: Option<String>,
+    pub weight_kind: Option<WeightKind>,
     pub time: Option<String>,
     pub fold_column: Option<String>,
     pub test: Option<std::path::PathBuf>,
@@ -30,6 +32,9 @@ pub struct Flags {
     /// Another kind of protocol than the plan's starts from its own defaults.
     pub protocol: ProtocolSettings,
     pub margin: Option<f64>,
+    pub costs: Option<Costs>,
+    pub pair_test: Option<PairTest>,
+    pub scenarios: Option<bool>,
     pub diagnose: Option<Vec<DiagnosisKind>>,
     pub vary: Option<Vary>,
     pub seed: Option<u64>,
@@ -57,6 +62,9 @@ impl Plan {
         }
         self.metrics = flags.metrics.unwrap_or(self.metrics);
         self.margin = flags.margin.or(self.margin);
+        self.costs = flags.costs.or(self.costs);
+        self.pair_test = flags.pair_test.unwrap_or(self.pair_test);
+        self.scenarios = flags.scenarios.unwrap_or(self.scenarios);
         self.diagnosis.kinds = flags.diagnose.unwrap_or(self.diagnosis.kinds);
         self.diagnosis.vary = flags.vary.or(self.diagnosis.vary);
         self.seed = flags.seed.map_or(self.seed, Into::into);
@@ -80,6 +88,9 @@ fn override_data(data: &mut DataSettings, flags: Flags) {
     data.task = flags.task.or(data.task);
     data.positive = flags.positive.or(data.positive.take());
     data.group = flags.group.or(data.group.take());
+    let same_weights =
+        flags.weight.is_none() || data.weight.is_none() || flags.weight == data.weight;
+    data.weight_kind = flags.weight_kind.or(data.weight_kind.filter(|_| same_weights));
     data.weight = flags.weight.or(data.weight.take());
     data.time = flags.time.or(data.time.take());
     data.fold_column = flags.fold_column.or(data.fold_column.take());
@@ -142,5 +153,6 @@ fn overridden_protocol(
         repeats: flags.repeats.or(kept.repeats),
         test_fraction: flags.test_fraction.or(kept.test_fraction),
         shuffle: flags.shuffle.or(kept.shuffle),
+        gap: flags.gap.or(kept.gap),
     }
 }

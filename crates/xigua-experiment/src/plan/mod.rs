@@ -11,7 +11,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 use toml::de::{DeTable, DeValue};
 use xigua_core::{Error, Result, Seed};
-use xigua_eval::{Evaluation, Scoring};
+use xigua_eval::{Adjustment, Evaluation, PairTest, Scoring};
 use xigua_io::{DataSettings, Loaded};
 use xigua_metrics::{Costs, Metric};
 use xigua_split::{PredefinedSplits, Protocol, ProtocolKind, ProtocolSettings};
@@ -75,6 +75,14 @@ pub struct Plan {
     /// The largest difference on the first metric that does not matter.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub margin: Option<f64>,
+    /// Whether the winner is also [measured](Experiment::scenarios) on later dates and new groups.
+    pub scenarios: bool,
+    /// Whether [ratios](Scoring::pool_ratios) are taken over whole repeats.
+    pub pool_ratios: bool,
+    /// The test of each pair of learners.
+    pub pair_test: PairTest,
+    /// The adjustment of its p-values.
+    pub adjustment: Adjustment,
     /// The table, and how to read it.
     #[serde(skip_serializing_if = "DataPlan::is_default")]
     pub data: DataPlan,
@@ -93,7 +101,8 @@ pub struct Plan {
 
 impl Default for Plan {
     fn default() -> Self {
-        let Scoring { metrics, costs, training_scores, margin } = Scoring::default();
+        let Scoring { metrics, costs, training_scores, margin, pool_ratios, pair_test, adjustment } =
+            Scoring::default();
         let (seed, data, tables, protocol, diagnosis, learners) = Default::default();
         Self {
             seed,
@@ -101,6 +110,10 @@ impl Default for Plan {
             costs,
             training_scores,
             margin,
+            scenarios: true,
+            pool_ratios,
+            pair_test,
+            adjustment,
             data,
             tables,
             protocol,
@@ -194,29 +207,84 @@ impl Plan {
     /// ```
     ///
     /// # Errors
-    /// As [`protocol`](Self::protocol()).
+    /// As [`protocol`](Self::protocol()), or if rows of costs may be meant in another order.
     pub fn experiment(&self, mut table: Loaded) -> Result<Experiment> {
-        let Self { metrics, costs, training_scores, margin, seed, learners, .. } = self.clone();
+        self.check_order_of_costs(&table)?;
+        let Self {
+            metrics,
+            costs,
+            training_scores,
+            margin,
+            seed,
+            learners,
+            pool_ratios,
+            pair_test,
+            adjustment,
+            ..
+        } = self.clone();
         let folds = table.folds.take().map(PredefinedSplits::Folds);
         let experiment = Experiment::audited(table).protocol(self.protocol()?).seed(seed);
-        let experiment = experiment.scoring(Scoring { metrics, costs, training_scores, margin });
+        let experiment = experiment.scenarios(self.scenarios).scoring(Scoring {
+            metrics,
+            costs,
+            training_scores,
+            margin,
+            pool_ratios,
+            pair_test,
+            adjustment,
+        });
         let experiment = folds.into_iter().fold(experiment, Experiment::splits);
         Ok(learners.into_iter().fold(experiment, Experiment::learner))
     }
 
+    /// Rows of costs are in sorted order, while one who names the positive class expects it last.
+    fn check_order_of_costs(&self, table: &Loaded) -> Result<()> {
+        let mut has_rows = false;
+        self.clone().visit_costs(&mut |costs| has_rows |= !costs.is_by_name());
+        match table
+            .dataset
+            .task()
+            .classes()
+            .filter(|_| has_rows && self.data.settings.positive.is_some())
+        {
+            Some(classes) if classes.positive() + 1 != classes.count() => {
+                let (names, positive) = (classes.names(), &classes.names()[classes.positive()]);
+                let problem = format!(
+                    "has rows, which go in the order {names:?}, where the positive class is not last: \
+                     give them by name, as in costs = {{ {positive:?} = 10 }}"
+                );
+                Err(Error::setting("costs", problem))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn visit_costs(&mut self, visit: &mut dyn FnMut(&mut Costs)) {
+        self.costs.iter_mut().for_each(&mut *visit);
+        for learner in &mut self.learners {
+            learner.visit_scoring(&mut |_, costs| costs.iter_mut().for_each(&mut *visit));
+        }
+    }
+
     /// The same plan with the defaults that its `evaluation` and its table's `settings` took, and
-    /// with absolute paths.
+    /// with absolute paths and costs by name.
     #[must_use]
     pub fn filled_in(&self, evaluation: &Evaluation, settings: DataSettings) -> Self {
         let learners =
             evaluation.learners().iter().filter_map(|learner| LearnerSpec::of(&learner.info));
-        Self {
+        let mut plan = Self {
             metrics: evaluation.scoring().metrics.clone(),
             data: DataPlan { settings, ..self.data.absolute() },
             protocol: evaluation.resampling().splits().protocol().into(),
             learners: learners.cloned().collect(),
             ..self.clone()
+        };
+        if let Some(classes) = evaluation.resampling().task().classes() {
+            plan.visit_costs(&mut |costs| {
+                *costs = costs.for_classes(classes).unwrap_or(costs.clone())
+            });
         }
+        plan
     }
 
     fn parse(text: &str, path: Option<&Path>) -> Result<Self> {

@@ -4,7 +4,7 @@ use serde::Serialize;
 use toml::Value;
 use xigua_core::{Error, Result, Seed};
 use xigua_eval::{Scoring, Tuned};
-use xigua_metrics::Metric;
+use xigua_metrics::{Costs, Metric};
 
 use super::grid::{Grid, Values, check_size, label, mistake};
 use super::search::Search;
@@ -88,12 +88,20 @@ impl LearnerSpec {
     }
 
     fn visit_metrics(&mut self, visit: &mut dyn FnMut(&mut Metric)) {
-        self.search.metric.iter_mut().for_each(&mut *visit);
+        self.visit_scoring(&mut |metric, _| metric.iter_mut().for_each(&mut *visit));
+    }
+
+    /// Visits each metric and costs that it chooses something by, at any depth.
+    pub(crate) fn visit_scoring(
+        &mut self,
+        visit: &mut dyn FnMut(&mut Option<Metric>, &mut Option<Costs>),
+    ) {
+        visit(&mut self.search.metric, &mut self.search.costs);
         if let BuiltIn::Threshold(thresholded) = &mut self.kind {
-            thresholded.metric.iter_mut().for_each(&mut *visit);
+            visit(&mut thresholded.metric, &mut thresholded.costs);
         }
-        self.kind.members_mut().iter_mut().for_each(|member| member.visit_metrics(visit));
-        self.kind.inner_mut().into_iter().for_each(|inner| inner.visit_metrics(visit));
+        self.kind.members_mut().iter_mut().for_each(|member| member.visit_scoring(visit));
+        self.kind.inner_mut().into_iter().for_each(|inner| inner.visit_scoring(visit));
     }
 }
 

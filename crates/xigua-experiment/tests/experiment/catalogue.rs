@@ -29,8 +29,6 @@ fn every_kind_conforms() {
         let learner = small(kind);
         let mut suite = match learner.kind.predicts() {
             Targets::Numbers => Suite::saved(&learner).regression_only(),
-            // More classes need costs, whose size depends on their number.
-            Targets::Classes if kind == "threshold" => Suite::saved(&learner).two_classes_only(),
             Targets::Classes => Suite::saved(&learner).classification_only(),
             _ => Suite::saved(&learner),
         };

@@ -170,14 +170,19 @@ fn leave_one_out_has_a_confusion_matrix_and_no_roc_curve() {
 }
 
 #[test]
-fn the_leaderboard_and_the_report_agree_on_a_small_gap_that_costs_the_lead() {
-    let experiment = Experiment::new(&crate::noisy_line(400, 1.0)).protocol(Protocol::k_fold(5, 2));
-    let evidence =
-        evidence(experiment.learner(LeastSquares::default()).learner(DecisionTree::default()));
-    let tree = evidence.findings.learner("tree").unwrap();
-    // The target's variance is over 13,000, so the gap is far under a tenth of it.
-    assert!(tree.overfits && tree.metrics["mse"].mean.unwrap() < 10.0);
-    assert!(matches!(evidence.learners[1].fitting, Some(Fitting::Overfits(_))));
+fn a_threshold_changes_neither_overfitting_nor_underfitting() {
+    let mut rng = Seed::new(2).rng();
+    let x: Vec<[f64; 3]> = (0..900).map(|_| [(); 3].map(|()| rng.normal())).collect();
+    let y = Target::classes("y", x.iter().map(|x| 0.6 * x[0] + rng.normal() > 1.7)).unwrap();
+    let data = Dataset::new(Table::from_rows(&x).unwrap(), y).unwrap();
+    let cut = crate::spec("kind = 'threshold', metric = 'f1', base.kind = 'logistic'");
+    let experiment = Experiment::new(&data).protocol(Protocol::k_fold(5, 2)).metrics([Metric::F1]);
+    let experiment = experiment.learner(cut).learner(crate::spec("kind = 'logistic'"));
+    let evidence = evidence(experiment.learner(DecisionTree::default()));
+    let fitting = |name| &evidence.learners.iter().find(|it| it.info.name == name).unwrap().fitting;
+    assert_eq!(evidence.findings.winner.name, "threshold");
+    assert_eq!([fitting("threshold"), fitting("logistic")], [&Some(Fitting::Neither); 2]);
+    assert!(matches!(fitting("tree"), Some(Fitting::Overfits(_))));
 }
 
 #[test]

@@ -103,7 +103,7 @@ fn metrics_that_cannot_apply_are_bad_input() {
         Experiment::new(&data).metrics(metrics.to_vec()).prepare().unwrap_err().to_string()
     };
     assert!(refusal(noisy_line(20, 1.0), &[Metric::AUC]).contains("holds numbers"));
-    assert!(refusal(classes("abab"), &[Metric::Cost]).contains("`costs`"));
+    assert!(refusal(classes("abab"), &[Metric::Cost]).contains("`costs="));
     assert!(refusal(classes("abab"), &[Metric::F1, Metric::F1]).contains("twice"));
     let twins = Experiment::new(&noisy_line(20, 1.0)).learner(LeastSquares::default());
     assert!(twins.learner(LeastSquares::default()).prepare().unwrap_err().is_bad_input());

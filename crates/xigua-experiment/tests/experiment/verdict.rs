@@ -69,7 +69,7 @@ const ONCE: Protocol = Protocol::HoldOut { test_fraction: 0.2, repeats: 1 };
 #[test]
 fn every_protocol_gives_a_verdict_and_says_what_it_rests_on() {
     let (forward, bootstrap) =
-        (Protocol::Forward { folds: Some(8) }, Protocol::Bootstrap { repeats: 9 });
+        (Protocol::Forward { folds: Some(8), gap: 0.0 }, Protocol::Bootstrap { repeats: 9 });
     let repeated = Protocol::HoldOut { test_fraction: 0.2, repeats: 20 };
     for protocol in [ONCE, repeated, forward, bootstrap, Protocol::LeaveOneOut] {
         let findings = line_against_baseline(&noisy_line(200, 0.02), protocol);

@@ -8,7 +8,7 @@ mod settings;
 use std::path::Path;
 
 use rayon::prelude::*;
-use xigua_audit::{Audited, DataNote, Omission};
+use xigua_audit::{Audited, Context, DataNote, Omission};
 use xigua_core::{Column, Dataset, Table};
 
 pub use features::Features;
@@ -24,7 +24,7 @@ use xigua_core::text::grouped;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Loaded {
-    /// The rows that have a target and a weight above 0.
+    /// The rows that have a target and a weight above 0, as the [audit](Audited::dataset) leaves them.
     pub dataset: Dataset,
     /// Each row's position among the file's rows of data, from 0.
     pub source_rows: Vec<u32>,
@@ -36,6 +36,8 @@ pub struct Loaded {
     pub folds: Option<Vec<i64>>,
     /// What was left out or decided, and the findings of the audit.
     pub notes: Vec<DataNote>,
+    /// What else the file says of the rows.
+    pub context: Context,
     /// The settings, with the target, the task and the positive class filled in.
     pub settings: DataSettings,
     /// What to keep with a model, for [`read_for`](crate::read_for).
@@ -43,8 +45,8 @@ pub struct Loaded {
 }
 
 impl From<Loaded> for Audited {
-    fn from(Loaded { dataset, given_groups, source_rows, notes, .. }: Loaded) -> Self {
-        Self { dataset, given_groups, source_rows, notes }
+    fn from(Loaded { dataset, given_groups, source_rows, notes, context, .. }: Loaded) -> Self {
+        Self { dataset, given_groups, source_rows, notes, context }
     }
 }
 
@@ -101,14 +103,19 @@ impl Sheet {
 
         let features = self.features(&roles, &mut notes)?;
         let parse_settings = ParseSettings::of(self, &features, target_column);
+        let dropped = self.dropped(&roles);
+        let dates = features.iter().chain(&dropped).filter(|typed| typed.dates.is_some());
+        let dates = dates.map(|typed| typed.column.name().to_owned()).collect();
         let keep_rows = |Typed { column, .. }| {
             if rows.len() == self.len() { column } else { column.take(&rows) }
         };
         let table = Table::with_len(rows.len(), features.into_par_iter().map(keep_rows).collect())?;
         // A later audit must not take for an identifier what this one let stand.
         let kept: Vec<String> = table.columns().iter().map(|column| column.name().into()).collect();
-        let mut dataset =
-            Dataset::new(table, target)?.with_duplicates(settings.duplicates).keeping(kept);
+        let mut dataset = Dataset::new(table, target)?
+            .with_duplicates(settings.duplicates)
+            .with_weight_kind(settings.weight_kind)
+            .keeping(kept);
         if let (Some(index), Some(weights)) = (roles.weight, weights) {
             dataset = dataset.with_weights(self.complete(index, &weights, &rows, "weight")?)?;
         }
@@ -119,17 +126,34 @@ impl Sheet {
         if let Some(index) = roles.group {
             dataset = dataset.with_groups(self.groups(index, &rows, &mut notes)?)?;
         }
-        let Audited { dataset, given_groups, notes, .. } = xigua_audit::audit_rows(dataset, notes)?;
+        let name = |index: usize| self.names()[index].clone();
+        let dropped = dropped.into_iter().map(keep_rows).collect();
+        let special = [roles.group, roles.weight, roles.time, roles.fold].into_iter().flatten();
+        let set_aside = special.chain(roles.drop.iter().copied()).map(name).collect();
+        let context = Context { group: roles.group.map(name), set_aside, dropped, dates };
+        let Audited { dataset, given_groups, source_rows, notes, context } =
+            xigua_audit::audit_rows(&dataset, context, notes)?;
+        let source_rows: Vec<u32> = source_rows.iter().map(|&row| rows[row as usize]).collect();
         Ok(Loaded {
             settings: filled_in(settings, &dataset),
-            folds: roles.fold.map(|index| self.folds(index, &rows)).transpose()?,
+            folds: roles.fold.map(|index| self.folds(index, &source_rows)).transpose()?,
             dataset,
-            source_rows: rows,
+            source_rows,
             file_rows: self.len(),
             given_groups,
             notes,
+            context,
             parse_settings,
         })
+    }
+
+    /// The dropped columns, but for identifiers and those that cannot be read, which may be why.
+    fn dropped(&self, roles: &Roles) -> Vec<Typed> {
+        let read = |&index: &usize| {
+            let typed = self.typed(index, crate::sheet::Wanted::Anything).ok()?;
+            identifiers(self, &[(index, &typed.column)]).ok()?.is_empty().then_some(typed)
+        };
+        roles.drop.par_iter().filter_map(read).collect()
     }
 
     /// The features of all rows, without identifiers.
@@ -180,6 +204,7 @@ fn filled_in(settings: &DataSettings, dataset: &Dataset) -> DataSettings {
         target: Some(dataset.target().name().to_owned()),
         task: Some(if classes.is_some() { TaskKind::Classification } else { TaskKind::Regression }),
         positive: classes.map(|classes| classes.names()[classes.positive()].clone()),
+        weight_kind: dataset.weight_kind().filter(|_| settings.weight.is_some()),
         ..settings.clone()
     }
 }

@@ -19,6 +19,7 @@ pub(super) struct Roles<'a> {
     pub(super) time: Option<usize>,
     pub(super) fold: Option<usize>,
     pub(super) keep: Vec<usize>,
+    pub(super) drop: Vec<usize>,
     pub(super) ordinal: BTreeMap<usize, &'a [String]>,
     /// The features, identifiers still among them.
     pub(super) features: Vec<usize>,
@@ -70,7 +71,7 @@ impl<'a> Roles<'a> {
                 "is the target, but only features can be ordinal",
             ));
         }
-        Ok(Self { target, group, weight, time, fold, keep, ordinal, features })
+        Ok(Self { target, group, weight, time, fold, keep, drop, ordinal, features })
     }
 
     pub(super) fn required_target(&self, sheet: &Sheet) -> Result<usize> {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use xigua_core::Duplicates;
+use xigua_core::{Duplicates, WeightKind};
 
 use crate::{ReadOptions, TaskKind};
 
@@ -15,7 +15,7 @@ pub struct DataSettings {
     pub target: Option<String>,
     /// Whether the target holds classes or quantities, where its values leave that open.
     pub task: Option<TaskKind>,
-    /// The positive class, by default the last.
+    /// The positive class; by default, of two, one with an affirmative name or else the rarer.
     pub positive: Option<String>,
     /// Columns to leave out.
     pub drop: Vec<String>,
@@ -25,6 +25,9 @@ pub struct DataSettings {
     pub group: Option<String>,
     /// The column of row weights.
     pub weight: Option<String>,
+    /// What the weights mean; by default, that is told from their values.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub weight_kind: Option<WeightKind>,
     /// The column of numbers or dates that orders the rows in time.
     pub time: Option<String>,
     /// The column of fold numbers that gives the splits. A row with a negative one is never tested.

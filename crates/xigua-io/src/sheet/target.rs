@@ -15,7 +15,7 @@ impl Sheet {
     /// A column as a target, and the rows that have a value in it.
     ///
     /// Unless `task` says otherwise, text and two distinct numbers are classes. The `positive`
-    /// class defaults to the last.
+    /// class has the default of [`Target::classes`].
     ///
     /// ```
     /// let sheet = xigua_io::Sheet::from_bytes("t", "x,y\n1,+1\n2,\n3,-1\n", &Default::default())?;

@@ -71,7 +71,8 @@ fn na_in_a_text_target_never_silently_becomes_a_class() {
 
 #[test]
 fn rows_without_a_target_or_weight_are_left_out_and_counted() {
-    let settings = r#"{"target": "y", "task": "regression", "weight": "w"}"#;
+    let settings =
+        r#"{"target": "y", "task": "regression", "weight": "w", "weight_kind": "unscaled"}"#;
     let loaded = load("x,y,w\n1,10,1\n1,,\n\n1,99,0\n1,20,2\n", settings).unwrap();
     assert_eq!(loaded.dataset.target().truth(), &Truth::Numbers(vec![10.0, 20.0]));
     assert_eq!((&loaded.source_rows[..], loaded.file_rows), (&[0, 3][..], 4));
@@ -115,7 +116,9 @@ fn copies_share_a_group_where_most_rows_occur_once() {
     let text = "g,x,y\np,1,a\nP,2,a\nq,3,b\nr,1,a\nr,4,b\n,5,a\n,6,b\n";
     assert_eq!(groups(text, r#"{"target": "y", "group": "g"}"#).unwrap(), [0, 0, 1, 0, 0, 2, 3]);
     let counts = "deck,n,y\nA,30,a\nA,4,b\nB,9,a\nB,25,b\nC,7,a\n";
-    assert_eq!(groups(counts, r#"{"target": "y", "weight": "n"}"#).unwrap(), [0, 0, 1, 1, 2]);
+    let relative = r#"{"target": "y", "weight": "n", "weight_kind": "relative"}"#;
+    assert_eq!(groups(counts, relative).unwrap(), [0, 0, 1, 1, 2]);
+    assert_eq!(groups(counts, r#"{"target": "y", "weight": "n"}"#), None);
     assert_eq!(groups(counts, r#"{"target": "y", "drop": ["n"]}"#), None);
     // Every chick starts at the same weight.
     let chick = |g: u32| format!("{g},0,40.5\n{g},1,5{g}.5\n{g},2,6{g}.5\n");
@@ -165,10 +168,9 @@ fn the_audit_names_what_would_mislead() {
     let line =
         |n: usize| format!("7,{},{},p{},{}", n * 37 % 101, n / 100 * 500 + n, n * 7 % 50, n / 100);
     let loaded = load(&table("flat,noise,leak,patient,y", 200, line), Y).unwrap();
-    let [constant, leak, group] = &loaded.notes[..] else { panic!("{:?}", loaded.notes) };
+    let [constant, leak] = &loaded.notes[..] else { panic!("{:?}", loaded.notes) };
     assert_says(constant, &["Constant", ": flat."]);
     assert_says(leak, &["gives the target", ": leak."]);
-    assert_says(group, &["group", ": patient."]);
     let regression = table("noise,twice,y", 200, |n| format!("{},{},{n}.5", n * 37 % 101, 2 * n));
     assert_says(sentences(&load(&regression, Y).unwrap()), &["alone: twice."]);
     assert_eq!(Bundled::BreastCancer.load(&DataSettings::default()).unwrap().notes, []);

@@ -5,7 +5,7 @@ use xigua_eval::Lead;
 
 use super::Case;
 use crate::document::Document;
-use crate::text::some_of;
+use crate::headline::{Headline, is_warning};
 use crate::wording;
 
 impl Case<'_> {
@@ -13,18 +13,26 @@ impl Case<'_> {
         let (findings, winner) = (self.findings, &self.findings.winner);
         document.answer("Which learner should I ship?", &winner.name, &self.choice());
 
-        let expected = format!("{} {}", self.name, self.score(winner.expected));
-        document.answer("How good will it be on new data?", &expected, &self.expectation());
+        let headline = Headline::new(findings, self.metric);
+        document.answer(
+            "How good will it be on new data?",
+            &headline.expected(),
+            &self.expectation(headline),
+        );
 
-        let (headline, detail) = wording::lead(findings, some_of);
-        let detail = match winner.lead {
+        let (verdict, reason) = headline.lead();
+        let reason = match winner.lead {
             // It starts with a name, which keeps its spelling.
-            Lead::NotShown => format!("On this evidence, {detail}"),
-            _ => wording::capitalised(&detail),
+            Lead::NotShown => format!("On this evidence, {reason}"),
+            _ => wording::capitalised(&reason),
         };
-        document.answer("Is its lead real?", headline, &detail);
+        document.answer("Is its lead real?", verdict, &reason);
 
-        findings.notes.iter().for_each(|note| document.caution(&wording::note(note)));
+        let scenarios = headline.scenarios().map(|scenario| format!("Expect {scenario}."));
+        let others = findings.notes.iter().filter(|note| !is_warning(*note)).map(wording::note);
+        let cautions =
+            scenarios.chain(headline.warnings()).chain(wording::costs(findings)).chain(others);
+        cautions.for_each(|caution| document.caution(&caution));
         let failed = findings.learners.iter().filter(|learner| learner.failure.is_some()).count();
         if failed > 0 {
             let failed = count(failed, "learner");
@@ -45,24 +53,22 @@ impl Case<'_> {
         }
     }
 
-    fn expectation(&self) -> String {
+    fn expectation(&self, headline: Headline<'_>) -> String {
         let winner = &self.findings.winner;
-        let mut sentences = vec![match (winner.interval, &winner.rough) {
-            (Some(ends), None) => {
-                format!("The 95% interval is {}.", wording::interval(self.metric, ends))
-            }
-            (Some(ends), Some(reason)) => {
-                format!("Roughly {}: {reason}.", wording::interval(self.metric, ends))
-            }
+        let interval = match (winner.interval.map(|ends| headline.interval(ends)), &winner.rough) {
+            (Some(ends), None) => format!("The 95% interval is {ends}."),
+            (Some(ends), Some(reason)) => format!("Roughly {ends}: {reason}."),
             (None, _) => "There is no interval.".to_owned(),
-        }];
-        if let Some(mean) = wording::with_luck(winner, self.metric) {
-            sentences
-                .push(format!("It scored {mean}, but owes some of that to being the luckiest."));
-        }
-        sentences.extend(
-            wording::test_scores(self.findings).map(|scores| format!("Test file: {scores}")),
-        );
-        sentences.join(" ")
+        };
+        let sentences = [
+            Some(format!("That is for {}.", headline.new_data())),
+            Some(interval),
+            headline.with_luck().map(|mean| {
+                format!("It scored {mean}, but owes some of that to being the luckiest.")
+            }),
+            headline.recall().map(|recall| wording::capitalised(&recall)),
+            headline.test_scores().map(|scores| format!("Test file: {scores}")),
+        ];
+        sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")
     }
 }

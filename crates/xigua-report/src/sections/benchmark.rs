@@ -4,7 +4,7 @@ use xigua_core::text::{count, listed};
 use xigua_eval::{BenchmarkRanking, TableResult};
 use xigua_stats::Ranking;
 
-use super::works::{Cited, DEMSAR, HOLM, ZHOU};
+use super::works::{Cited, DEMSAR, ZHOU};
 use crate::chart::{Axis, Pen, Plot};
 use crate::document::{Document, Writer};
 use crate::grid::Grid;
@@ -76,9 +76,7 @@ fn answers(document: &mut Document, ranking: &Ranking, tables: &[TableResult]) {
         [] => {
             ("Yes", "It leads every other learner by more than the critical difference.".to_owned())
         }
-        ref rivals => {
-            ("Not shown", format!("On this evidence, {} could be as good.", some_of(rivals)))
-        }
+        ref rivals => ("Not shown", format!("It is not shown to lead {}.", some_of(rivals))),
     };
     document.answer("Is its lead real?", headline, &detail);
 }
@@ -86,8 +84,9 @@ fn answers(document: &mut Document, ranking: &Ranking, tables: &[TableResult]) {
 fn ranks(out: &mut Writer<'_>, ranking: &Ranking) {
     let [chi2, f] = wording::omnibus(ranking);
     out.text(&format!(
-        "{} Friedman's chi-square is {chi2}; Iman and Davenport's F is {f}.",
-        wording::whether_they_differ(ranking)
+        "{} Friedman's chi-square is {chi2}; Iman and Davenport's F is {f}.{}",
+        wording::whether_they_differ(ranking),
+        wording::permutation_p(ranking).map_or(String::new(), |p| format!(" The p-value is {p}."))
     ));
 
     let rank = |name: &String| ranking.ranks.get(name).copied();
@@ -143,11 +142,13 @@ fn methods(out: &mut Writer<'_>, standings: &BenchmarkRanking) {
     if let Some(ranking) = &standings.ranking {
         text += &format!(
             " We ranked them within each table by its first metric, with ties sharing their ranks, \
-             and applied Friedman's test in Iman and Davenport's form and then Nemenyi's, at the \
-             {}% level {}. The p-values of Holm's procedure {} are given too.",
+             and applied Friedman's test and then Nemenyi's at the {}% level {}, with p-values {}.",
             100.0 * ranking.alpha,
             cited.cite(DEMSAR),
-            cited.cite(HOLM)
+            ranking
+                .friedman
+                .p_permutation
+                .map_or("in Iman and Davenport's form", |_| "by permutations")
         );
     }
     out.text(&(text + " Running plan.toml reproduces these results."));

@@ -28,8 +28,9 @@ impl Case<'_> {
         let sound =
             (!sound.is_empty()).then(|| format!("Not shown to do either: {}.", listed(&sound)));
         out.text(
-            "A learner overfits if it does much better on its training rows than on new ones. It \
-             underfits if even on its training rows it does worse than the leader does on new ones.",
+            "A learner overfits if it scores much better on its training rows than on new ones, and \
+             underfits if even there it scores much worse than the leader does on new ones. Much is \
+             a tenth of the way from guessing to perfection, before any chosen threshold.",
         );
         let advice = learners
             .iter()

@@ -21,7 +21,7 @@ impl Case<'_> {
     pub(super) fn leaderboard(&self, out: &mut Writer<'_>) {
         let caption = format!(
             "Mean {} on test rows, best first. The gap, the p-value and the verdict are against \
-             the leader, and p is adjusted for all the pairs that were compared.",
+             the leader, and p is adjusted for there being several pairs.",
             self.name
         );
         out.table(&caption, terminal::leaderboard(self.findings, self.metric, &[]));

@@ -1,10 +1,10 @@
 //! A paragraph for a paper's methods, with what it cites and what repeating the run needs.
 
 use xigua_core::text::count;
-use xigua_eval::{Method, Settings};
+use xigua_eval::{Adjustment, Method, Settings};
 
 use super::Case;
-use super::works::{BREIMAN, Cited, DRUMMOND, FAWCETT, HOLM, MARGINEANTU, ZHOU, source_of};
+use super::works::{BREIMAN, Cited, DRUMMOND, FAWCETT, HANSEN, HOLM, MARGINEANTU, ZHOU, source_of};
 use crate::document::Writer;
 use crate::grid::Grid;
 
@@ -48,7 +48,8 @@ impl Case<'_> {
     }
 
     fn tests(&self, sentences: &mut Vec<String>, cited: &mut Cited) {
-        let (findings, Method { test, companion, .. }) = (self.findings, &self.findings.method);
+        let (findings, Method { test, companion, adjustment, .. }) =
+            (self.findings, &self.findings.method);
         sentences.extend(
             companion.iter().map(|splits| {
                 format!("Intervals and tests come from a companion run of {splits}.")
@@ -57,9 +58,20 @@ impl Case<'_> {
         if findings.comparisons.iter().any(|pair| pair.p.is_some()) {
             let source =
                 source_of(test).map_or(String::new(), |work| format!(" {}", cited.cite(work)));
+            let (adjustment, work) = match adjustment {
+                Adjustment::Holm => ("Holm's adjustment", HOLM),
+                Adjustment::StepDown => {
+                    ("a step-down Bonferroni adjustment that eliminates beaten learners", HANSEN)
+                }
+            };
+            let work = cited.cite(work);
+            sentences.push(format!("Each pair was compared by {test}{source}, at the 5% level after {adjustment} {work}."));
+        }
+        let mut scores = findings.learners.iter().filter_map(|learner| learner.score(&self.metric));
+        if scores.any(|score| !score.per_repeat.is_empty()) {
             sentences.push(format!(
-                "Each pair was compared by {test}{source}, at the 5% level after Holm's adjustment {}.",
-                cited.cite(HOLM)
+                "{} was taken over all test rows of each repeat.",
+                crate::wording::capitalised(&self.name)
             ));
         }
         sentences.extend(findings.margin.map(|margin| {

@@ -42,7 +42,7 @@ impl Case<'_> {
             grid.push([
                 name,
                 &grouped(rows),
-                &percent(rows as f64 / data.rows as f64),
+                &percent(data.class_share(class).unwrap_or_default()),
                 &rate(named),
                 &rate(present),
             ]);
@@ -60,7 +60,7 @@ impl Case<'_> {
         if learners.iter().all(|learner| learner.failure.is_none()) {
             out.text("No learner failed on any split.");
         }
-        let remarks = learners.iter().flat_map(|learner| wording::remarks(self.findings, learner));
+        let remarks = wording::remarks(self.findings, learners.iter()).into_iter();
         out.list(
             remarks.chain(self.evidence.diagnoses.iter().flat_map(|made| made.failures.clone())),
         );

@@ -5,6 +5,8 @@ use xigua_eval::TestKind;
 pub(super) const ZHOU: &str = "Zhou, Z.-H. (2021). Machine Learning. Springer.";
 pub(super) const HOLM: &str = "Holm, S. (1979). A simple sequentially rejective multiple test \
     procedure. Scandinavian Journal of Statistics 6, 65-70.";
+pub(super) const HANSEN: &str = "Hansen, P. R., Lunde, A. and Nason, J. M. (2011). The model \
+    confidence set. Econometrica 79, 453-497.";
 pub(super) const DEMSAR: &str = "Demšar, J. (2006). Statistical comparisons of classifiers over \
     multiple data sets. Journal of Machine Learning Research 7, 1-30.";
 pub(super) const FAWCETT: &str =
@@ -17,7 +19,7 @@ pub(super) const BREIMAN: &str = "Breiman, L. (2001). Random forests. Machine Le
 
 pub(super) fn source_of(test: &TestKind) -> Option<&'static str> {
     match test {
-        TestKind::CorrectedResampledT => Some(
+        TestKind::CorrectedResampledT | TestKind::CorrectedT => Some(
             "Nadeau, C. and Bengio, Y. (2003). Inference for the generalization error. Machine \
              Learning 52, 239-281.",
         ),

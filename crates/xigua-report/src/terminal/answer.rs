@@ -3,11 +3,12 @@
 use std::fmt::{self, Display};
 
 use xigua_core::Seed;
-use xigua_core::text::{listed, printable};
+use xigua_core::text::printable;
 use xigua_eval::{DataSummary, Findings, LearnerFindings, Score};
 use xigua_metrics::Metric;
 
 use crate::grid::Grid;
+use crate::headline::{Headline, is_warning};
 use crate::text::p_value;
 use crate::wording;
 
@@ -16,23 +17,33 @@ use crate::wording;
 pub fn answer(table: &str, findings: &Findings) -> impl Display {
     fmt::from_fn(move |f| {
         let Findings { data, splits, seed, .. } = findings;
-        f.write_str(&heading(table, data, &splits.description, *seed))?;
+        let notes = data.notes.iter().filter(|note| !is_warning(*note)).map(wording::note);
+        f.write_str(&heading_with(
+            table,
+            data,
+            &splits.description,
+            *seed,
+            notes.chain(wording::costs(findings)),
+        ))?;
         let Some((&ranking, others)) = findings.metrics.split_first() else { return Ok(()) };
 
-        writeln!(f, "\nShip        {}", printable(&findings.winner.name))?;
-        writeln!(f, "Expect      {}", wording::expectation(findings, ranking))?;
-        let (headline, detail) = wording::lead(findings, listed);
-        writeln!(f, "Real lead?  {headline}: {}", printable(&detail))?;
-        if let Some(scores) = wording::test_scores(findings) {
-            writeln!(f, "Test file   {}", printable(&scores))?;
-        }
+        writeln!(f)?;
+        let headline = Headline::new(findings, ranking);
+        let mut line = |label: &str, text: String| writeln!(f, "{label:12}{}", printable(&text));
+        line("Ship", findings.winner.name.clone())?;
+        line("Expect", headline.expectation())?;
+        headline.scenarios().try_for_each(|scenario| line("", format!("but {scenario}")))?;
+        let (verdict, reason) = headline.lead();
+        line("Real lead?", format!("{verdict}: {reason}"))?;
+        headline.warnings().try_for_each(|warning| line("Warning", warning))?;
+        headline.test_scores().into_iter().try_for_each(|scores| line("Test file", scores))?;
+        headline.recall().into_iter().try_for_each(|recall| line("Recall", recall))?;
         write!(f, "\n{}", leaderboard(findings, ranking, others))?;
 
-        let of_learners = in_order(findings).flat_map(|learner| {
-            wording::remarks(findings, learner).into_iter().chain(wording::choices(learner))
-        });
+        let notes = findings.notes.iter().filter(|note| !is_warning(*note)).map(wording::note);
+        let choices = in_order(findings).filter_map(wording::choices);
         let remarks: Vec<String> =
-            findings.notes.iter().map(wording::note).chain(of_learners).collect();
+            notes.chain(wording::remarks(findings, in_order(findings))).chain(choices).collect();
         if !remarks.is_empty() {
             writeln!(f)?;
         }
@@ -42,8 +53,18 @@ pub fn answer(table: &str, findings: &Findings) -> impl Display {
 
 /// The `table` of this name and how it is divided, and then the notes on its `data`, indented.
 pub fn heading(table: &str, data: &DataSummary, splits: &str, seed: Seed) -> String {
+    heading_with(table, data, splits, seed, data.notes.iter().map(wording::note))
+}
+
+fn heading_with(
+    table: &str,
+    data: &DataSummary,
+    splits: &str,
+    seed: Seed,
+    notes: impl Iterator<Item = String>,
+) -> String {
     let first = format!("{table}: {}", wording::summary(data, splits, seed));
-    let notes = data.notes.iter().map(|note| format!("  {}", wording::note(note)));
+    let notes = notes.map(|note| format!("  {note}"));
     [first].into_iter().chain(notes).map(|line| printable(&line) + "\n").collect()
 }
 

@@ -34,6 +34,9 @@ pub fn ranking(ranking: &Ranking) -> impl Display {
         let ([chi2, f_test], critical) = (wording::omnibus(ranking), ranking.critical_difference);
         writeln!(f, "{}\n", wording::whether_they_differ(ranking))?;
         writeln!(f, "Friedman chi-square   {chi2}\nIman-Davenport F      {f_test}")?;
+        wording::permutation_p(ranking)
+            .iter()
+            .try_for_each(|p| writeln!(f, "p                     {p}"))?;
         writeln!(f, "Critical difference   {critical:.3} ranks (Nemenyi)\n")?;
         write!(f, "{}", ranks(ranking))
     })
@@ -41,18 +44,16 @@ pub fn ranking(ranking: &Ranking) -> impl Display {
 
 pub(crate) fn ranks(ranking: &Ranking) -> Grid {
     let Ranking { order, ranks, .. } = ranking;
-    let mut grid =
-        Grid::new(["learner", "mean rank", "behind by", "Nemenyi p", "Holm p", "verdict"]);
+    let mut grid = Grid::new(["learner", "mean rank", "behind by", "Nemenyi p", "verdict"]);
     for name in order {
         let rank = ranks.get(name).map_or(String::new(), |rank| format!("{rank:.3}"));
         let gap = match ranking.pairs.iter().find(|pair| pair.b == *name) {
             Some(pair) => [
                 format!("{:.3}", pair.gap.difference),
-                p_value(pair.gap.p_nemenyi),
-                p_value(pair.p_holm),
+                p_value(pair.p_permutation.unwrap_or(pair.gap.p_nemenyi)),
                 (if pair.differs { "worse" } else { "undecided" }).to_owned(),
             ],
-            None => ["", "", "", "leader"].map(str::to_owned),
+            None => ["", "", "leader"].map(str::to_owned),
         };
         grid.push([name.clone(), rank].into_iter().chain(gap));
     }

@@ -82,11 +82,15 @@ fn test_lines(sheet: &Sheet, resampling: &Resampling) -> Result<Vec<Vec<u32>>> {
             let last = tested.len() - 1;
             return Err(refuse(format!("{split} is not one of the splits, 0 to {last}")));
         };
-        let Ok(place) = rows.binary_search_by(|tested| tested.total_cmp(&row)) else {
-            return Err(refuse(format!("row {row} is not a test row of split {split}")));
-        };
-        if std::mem::replace(&mut lines[split as usize][place], at as u32) != MISSING {
-            return Err(refuse(format!("row {row} of split {split} occurs again")));
+        // A line of counts is several rows of the run, which one line may predict for all.
+        let copies = rows.partition_point(|&tested| tested < row)
+            ..rows.partition_point(|&tested| tested <= row);
+        match &mut lines[split as usize][copies] {
+            [] => return Err(refuse(format!("row {row} is not a test row of split {split}"))),
+            [only] if *only != MISSING => {
+                return Err(refuse(format!("row {row} of split {split} occurs again")));
+            }
+            copies => copies.fill(at as u32),
         }
     }
     for (split, (rows, lines)) in tested.iter().zip(&lines).enumerate() {

@@ -27,7 +27,7 @@ pub struct ExternalColumns {
     pub score: Option<String>,
     /// The task, if the true values do not tell.
     pub task: Option<TaskKind>,
-    /// The positive class; by default, the last.
+    /// The positive class; by default, the usual one or, beside a `score`, the last.
     pub positive: Option<String>,
     /// The metrics; by default, all the usual ones that the columns allow.
     pub metrics: Vec<Metric>,
@@ -139,6 +139,8 @@ impl ExternalColumns {
         }
         match &self.positive {
             Some(positive) => Ok(classes.with_positive(positive)?),
+            // Other programs give the score of the class that sorts last.
+            None if self.score.is_some() => Classes::sorted(classes.names()),
             None => Ok(classes),
         }
     }

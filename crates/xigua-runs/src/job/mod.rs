@@ -219,7 +219,7 @@ impl Job {
         model.iter_mut().for_each(|model| model.parse_settings = parse_settings.clone());
         let scores =
             test.zip(model.as_ref()).map(|(test, model)| test.score(model, evaluation.scoring()));
-        answer.findings.test = scores.transpose()?;
+        answer.findings.set_test(scores.transpose()?);
         timings.refit += stopwatch.lap();
 
         let version = env!("CARGO_PKG_VERSION").to_owned();

@@ -4,6 +4,7 @@
 
 use xigua_core::{FitNote, Member};
 use xigua_eval::{Findings, TestKind};
+use xigua_split::Protocol;
 
 /// Of a finished run: its index, rows, splits and predictions. Every earlier version is read.
 /// Format 1 has notes as sentences.
@@ -31,6 +32,7 @@ pub(super) fn fit_note(sentence: &str) -> FitNote {
 }
 
 /// The first release named a result's test only in words, and a report cites it by its kind.
+/// It left to the report to find the learners whose training score is behind the winner's interval.
 pub(crate) fn upgrade(findings: &mut Findings) {
     let TestKind::Other { text } = &findings.method.test else { return };
     findings.method.test = match &**text {
@@ -39,4 +41,15 @@ pub(crate) fn upgrade(findings: &mut Findings) {
         "a paired t test over the test rows" => TestKind::PairedT,
         _ => TestKind::CorrectedResampledT,
     };
+    findings.splits.is_ordered =
+        matches!(findings.protocol, Protocol::Forward { .. } | Protocol::OrderedHoldOut { .. });
+    let Some(metric) = findings.metrics.first() else { return };
+    let interval =
+        findings.learner(&findings.winner.name).and_then(|winner| winner.score(metric)?.interval);
+    for learner in &mut findings.learners {
+        let training = learner.score(metric).and_then(|score| score.training);
+        learner.underfits = training.zip(interval).is_some_and(|(training, ends)| {
+            ends.iter().all(|end| (training - end) * metric.direction().sign() < 0.0)
+        });
+    }
 }

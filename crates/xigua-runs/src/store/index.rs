@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
-use xigua_audit::{Audited, DataNote};
+use xigua_audit::{Audited, Context, DataNote};
 use xigua_core::{Dataset, Result, Seed, Table, Target, Task, Truth};
 use xigua_eval::diagnosis::Diagnosis;
 use xigua_eval::{LearnerInfo, Origin, OutOfFoldPredictions, Resampling, Run, Scoring, Splitter};
@@ -27,6 +27,8 @@ pub(crate) struct Index {
     target: String,
     task: Task,
     features: Vec<String>,
+    #[serde(default)]
+    group: Option<String>,
     data_notes: Vec<StoredNote>,
     protocol: Protocol,
     seed: Seed,
@@ -98,6 +100,7 @@ impl Index {
             target: resampling.rows().target().name().to_owned(),
             task: resampling.task().clone(),
             features: resampling.features.clone(),
+            group: resampling.group.clone(),
             data_notes: resampling.notes.iter().cloned().map(StoredNote::Typed).collect(),
             protocol: resampling.splits().protocol(),
             seed: resampling.seed(),
@@ -194,6 +197,13 @@ impl<'a> StoredRows<'a> {
             StoredNote::Format1(sentence) => sentence.clone().into(),
         };
         let notes = index.data_notes.iter().map(note).collect();
-        Ok(Audited { dataset, given_groups: None, source_rows: self.source_rows.into(), notes })
+        let context = Context { group: index.group.clone(), ..Context::default() };
+        Ok(Audited {
+            dataset,
+            given_groups: None,
+            source_rows: self.source_rows.into(),
+            notes,
+            context,
+        })
     }
 }

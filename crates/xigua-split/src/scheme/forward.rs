@@ -68,14 +68,14 @@ impl Timeline {
         (2..=most).rev().find(all_have_both).unwrap_or(most)
     }
 
-    pub(super) fn forward(self, folds: usize) -> Forward {
+    pub(super) fn forward(self, folds: usize, gap: f64) -> Result<Forward> {
         let cuts = self.equal_cuts(folds);
-        self.into_splits(Protocol::Forward { folds: Some(folds) }, cuts)
+        self.into_splits(Protocol::Forward { folds: Some(folds), gap }, cuts, gap)
     }
 
-    pub(super) fn hold_out(self, test_fraction: f64) -> Forward {
+    pub(super) fn hold_out(self, test_fraction: f64, gap: f64) -> Result<Forward> {
         let cuts = self.cuts(1, test_size(self.times.len(), test_fraction));
-        self.into_splits(Protocol::OrderedHoldOut { test_fraction }, cuts)
+        self.into_splits(Protocol::OrderedHoldOut { test_fraction, gap }, cuts, gap)
     }
 
     /// Test blocks of equal size; the first training set takes the rows that are over.
@@ -90,9 +90,14 @@ impl Timeline {
         opens_block.map(|at| self.moments[at]).collect()
     }
 
-    fn into_splits(self, protocol: Protocol, mut cuts: Vec<f64>) -> Forward {
+    fn into_splits(self, protocol: Protocol, mut cuts: Vec<f64>, gap: f64) -> Result<Forward> {
+        let room = cuts[0] - self.moments[0];
+        let must_be = format!(
+            "under {room}, the time before the first test block (fewer `folds` leave more)"
+        );
+        Error::check_setting("gap", gap, gap < room, &must_be)?;
         cuts.push(f64::INFINITY);
-        Forward { protocol, times: self.times, beginnings: self.beginnings, cuts }
+        Ok(Forward { protocol, times: self.times, beginnings: self.beginnings, cuts, gap })
     }
 }
 
@@ -103,6 +108,7 @@ pub(super) struct Forward {
     beginnings: Vec<f64>,
     /// The time at which each test block begins, and then infinity.
     cuts: Vec<f64>,
+    gap: f64,
 }
 
 impl Scheme for Forward {
@@ -111,7 +117,7 @@ impl Scheme for Forward {
     }
 
     fn split(&self, index: usize) -> Split {
-        let train = positions_where(&self.times, |time| time < self.cuts[index]);
+        let train = positions_where(&self.times, |time| time < self.cuts[index] - self.gap);
         Split { train, counts: None, test: self.test(index) }
     }
 

@@ -10,10 +10,10 @@ const PROTOCOLS: [Protocol; 8] = [
     Protocol::KFold { folds: None, repeats: 1, shuffle: false },
     Protocol::HoldOut { test_fraction: 0.01, repeats: 3 },
     Protocol::HoldOut { test_fraction: 0.9, repeats: 3 },
-    Protocol::OrderedHoldOut { test_fraction: 0.3 },
+    Protocol::OrderedHoldOut { test_fraction: 0.3, gap: 0.0 },
     Protocol::LeaveOneOut,
     Protocol::Bootstrap { repeats: 3 },
-    Protocol::Forward { folds: None },
+    Protocol::Forward { folds: None, gap: 0.0 },
 ];
 
 fn for_all(check: impl Fn(&Drawn, &Population, &Splits)) {

@@ -5,7 +5,7 @@ use xigua_split::{Population, Protocol, Splits};
 
 use crate::{Drawn, splits, tests};
 
-const FORWARD: Protocol = Protocol::Forward { folds: None };
+const FORWARD: Protocol = Protocol::Forward { folds: None, gap: 0.0 };
 
 fn sizes(splits: &Splits) -> Vec<(usize, usize)> {
     splits.iter().map(|split| (split.train.len(), split.test.len())).collect()
@@ -17,10 +17,13 @@ fn rows_that_are_over_go_first() {
     let rows = Population::new(10);
     let in_order = splits(Protocol::KFold { folds: Some(4), repeats: 1, shuffle: false }, &rows);
     assert_eq!(in_order.partition(0).unwrap(), [0, 0, 0, 1, 1, 1, 2, 2, 3, 3]);
-    let forward = splits(Protocol::Forward { folds: Some(3) }, &rows);
+    let forward = splits(Protocol::Forward { folds: Some(3), gap: 0.0 }, &rows);
     assert_eq!(sizes(&forward), [(4, 2), (6, 2), (8, 2)]);
     assert_eq!(forward.untested(), [0, 1, 2, 3]);
-    assert_eq!(tests(&splits(Protocol::OrderedHoldOut { test_fraction: 0.3 }, &rows)), [[7, 8, 9]]);
+    assert_eq!(
+        tests(&splits(Protocol::OrderedHoldOut { test_fraction: 0.3, gap: 0.0 }, &rows)),
+        [[7, 8, 9]]
+    );
 }
 
 #[test]
@@ -28,7 +31,7 @@ fn training_rows_are_all_the_strictly_earlier_ones() {
     for drawn in (0..300).map(Drawn::new) {
         let time = |row: &u32| drawn.times[*row as usize];
         for population in [drawn.grouped(), drawn.stratified().with_times(&drawn.times)] {
-            for protocol in [FORWARD, Protocol::OrderedHoldOut { test_fraction: 0.4 }] {
+            for protocol in [FORWARD, Protocol::OrderedHoldOut { test_fraction: 0.4, gap: 0.0 }] {
                 for split in splits(protocol, &population).iter() {
                     let first = split.test.iter().map(time).fold(f64::INFINITY, f64::min);
                     let earlier = (0..drawn.times.len() as u32).filter(|row| time(row) < first);
@@ -44,7 +47,7 @@ fn equal_times_stay_together() {
     let times = [2.0, 0.0, -0.0, 1.0, 1.0, 1.0, 0.0];
     let population = Population::new(7).with_times(&times);
     assert_eq!(tests(&splits(FORWARD, &population)), [vec![3, 4, 5], vec![0]]);
-    let refusal = Protocol::Forward { folds: Some(3) }.splits(&population, Seed::new(0));
+    let refusal = Protocol::Forward { folds: Some(3), gap: 0.0 }.splits(&population, Seed::new(0));
     assert!(refusal.unwrap_err().to_string().contains("at most 2"));
 }
 

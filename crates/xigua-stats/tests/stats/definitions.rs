@@ -143,6 +143,7 @@ fn optimism_is_all_that_the_best_of_equal_means_is_above_them() {
         learners.sort_by(|a, b| mean(b).total_cmp(&mean(a)));
         let rival = |rows: &Vec<f64>| xigua_stats::Rival {
             gap: mean(&learners[0]) - mean(rows),
+            winners_share: 0.5,
             influence: learners[0].iter().zip(rows).map(|(winner, rival)| winner - rival).collect(),
         };
         let rivals: Vec<_> = learners[1..].iter().map(rival).collect();

@@ -42,7 +42,7 @@ fn a_test_refuses_splits_that_it_does_not_fit() {
     assert_eq!(fits(Protocol::HoldOut { test_fraction: 0.5, repeats: 1 }), (false, false));
     assert_eq!(fits(Protocol::LeaveOneOut), (false, false));
     assert_eq!(fits(Protocol::Bootstrap { repeats: 10 }), (false, false));
-    assert_eq!(fits(Protocol::Forward { folds: Some(4) }), (false, false));
+    assert_eq!(fits(Protocol::Forward { folds: Some(4), gap: 0.0 }), (false, false));
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod definitions;
 mod degenerate;
+mod permutations;
 mod published;
 mod reference;
 

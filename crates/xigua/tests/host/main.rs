@@ -1,11 +1,16 @@
-//! What a program that embeds xigua relies on, through the facade alone.
+//! What a program relies on, through the facade alone.
 
 mod arrays;
 mod custom_metric;
 mod folders;
+mod losers;
 mod origins;
+mod rare_classes;
+mod ratios;
+mod scenarios;
 mod splits;
 mod threads;
+mod weights;
 
 use xigua::prelude::*;
 

@@ -1,0 +1,212 @@
+//! The sentences of the three answers, which must be right when they are forwarded alone.
+
+use xigua_core::text::{column_name, count, listed};
+use xigua_core::{Note, Severity};
+use xigua_eval::{Caveat, DependenceKind, Findings, Lead, Outcome, Scenario};
+use xigua_metrics::Metric;
+
+use crate::wording::{self, note};
+
+/// The most rivals that are named.
+const RIVALS: usize = 4;
+
+/// Some findings, with their first metric as the headline gives it: a squared error as its root.
+#[derive(Clone, Copy)]
+pub(crate) struct Headline<'a> {
+    findings: &'a Findings,
+    ranking: Metric,
+    shown: Metric,
+}
+
+impl<'a> Headline<'a> {
+    pub(crate) fn new(findings: &'a Findings, ranking: Metric) -> Self {
+        Self {
+            findings,
+            ranking,
+            shown: if ranking == Metric::Mse { Metric::Rmse } else { ranking },
+        }
+    }
+
+    fn convert(self, score: f64) -> f64 {
+        if self.shown == self.ranking { score } else { score.max(0.0).sqrt() }
+    }
+
+    fn score(self, score: f64) -> String {
+        wording::score(self.shown, self.convert(score))
+    }
+
+    /// A score under its name, such as `RMSE 1.200`.
+    fn named(self, score: f64) -> String {
+        format!("{} {}", self.shown.label(), self.score(score))
+    }
+
+    pub(crate) fn expected(self) -> String {
+        self.named(self.findings.winner.expected)
+    }
+
+    pub(crate) fn interval(self, ends: [f64; 2]) -> String {
+        wording::interval(self.shown, ends.map(|end| self.convert(end)))
+    }
+
+    fn in_brackets(self, interval: Option<[f64; 2]>, rough: Option<&Caveat>) -> String {
+        let level = if rough.is_some() { "roughly" } else { "95%:" };
+        interval.map(|ends| format!(" ({level} {})", self.interval(ends))).unwrap_or_default()
+    }
+
+    /// The new data that the splits stand for.
+    pub(crate) fn new_data(self) -> String {
+        let later = self.findings.splits.is_ordered;
+        match (later, self.findings.data.group.as_deref().map(column_name)) {
+            (false, None) => "new data like these rows".to_owned(),
+            (true, None) => "new data from a later time".to_owned(),
+            (false, Some(group)) => format!("new data with new values of {group}"),
+            (true, Some(group)) => {
+                format!("new data from a later time, with new values of {group}")
+            }
+        }
+    }
+
+    /// How good the winner will be.
+    pub(crate) fn expectation(self) -> String {
+        let winner = &self.findings.winner;
+        let range = self.in_brackets(winner.interval, winner.rough.as_ref());
+        let allowance = self.with_luck().map_or("", |_| ", allowing for the luck of the pick");
+        format!("{} on {}{range}{allowance}", self.expected(), self.new_data())
+    }
+
+    /// The winner's score before the luck of the pick is taken off, if that shows in its digits.
+    pub(crate) fn with_luck(self) -> Option<String> {
+        let winner = &self.findings.winner;
+        let lucky = self.score(winner.expected + self.ranking.direction().sign() * winner.optimism);
+        (lucky != self.score(winner.expected)).then_some(lucky)
+    }
+
+    /// What to expect on other new data, and the flag that ranks the learners by it.
+    pub(crate) fn scenarios(self) -> impl Iterator<Item = String> {
+        let winner = &self.findings.winner;
+        winner.scenarios.iter().map(
+            move |Scenario { kind, column, learner, expected, interval, rough, .. }| {
+                let (column, range) =
+                    (column_name(column), self.in_brackets(*interval, rough.as_ref()));
+                let (data, flag) = match kind {
+                    DependenceKind::Later => ("on later dates".to_owned(), "--time"),
+                    DependenceKind::NewGroups => (format!("for new values of {column}"), "--group"),
+                };
+                let whose =
+                    if *learner == winner.name { String::new() } else { format!(" of {learner}") };
+                format!(
+                    "about {}{whose} {data}{range}. To choose for that, give {flag} {column}",
+                    self.named(*expected)
+                )
+            },
+        )
+    }
+
+    /// How much of each of two classes the winner's labels find or, of more, of the one found least.
+    pub(crate) fn recall(self) -> Option<String> {
+        let all = self.findings.data.classes.as_ref()?.iter().zip(&self.findings.winner.recall);
+        let mut found: Vec<(&String, f64)> =
+            all.filter_map(|(class, recall)| Some((class, (*recall)?))).collect();
+        found.sort_by(|a, b| a.1.total_cmp(&b.1));
+        let share =
+            |&(class, recall): &(&String, f64)| format!("{:.1}% of \"{class}\"", 100.0 * recall);
+        match &found[..] {
+            [] => None,
+            [least, other] => {
+                Some(format!("its predictions find {} and {}.", share(least), share(other)))
+            }
+            [least, ..] => Some(format!(
+                "its predictions find {}, the class that they find least.",
+                share(least)
+            )),
+        }
+    }
+
+    /// Whether the winner's lead is real: in a word or two, and then why.
+    pub(crate) fn lead(self) -> (&'static str, String) {
+        let (pairs, winner) = (&self.findings.comparisons, &self.findings.winner);
+        match winner.lead {
+            Lead::Real if pairs.iter().any(|pair| pair.rough.is_some()) => {
+                ("Likely", "it beats every other learner, by a rough test.".to_owned())
+            }
+            Lead::Real => ("Yes", "it beats every other learner.".to_owned()),
+            Lead::Equivalent => (
+                "No",
+                format!("it is within the margin of {}.", crate::text::some_of(&winner.unbeaten)),
+            ),
+            Lead::NotShown => {
+                let (named, others) = winner.unbeaten.split_at(winner.unbeaten.len().min(RIVALS));
+                let others = (!others.is_empty()).then(|| {
+                    format!(
+                        "{} not shown to be worse",
+                        count(others.len(), "more learner")
+                            + if others.len() == 1 { " is" } else { " are" }
+                    )
+                });
+                let rivals: Vec<_> =
+                    named.iter().map(|rival| self.unbeaten(rival)).chain(others).collect();
+                ("Not shown", listed(&rivals) + ".")
+            }
+            Lead::Unopposed => {
+                ("No rival", "there is no other learner to compare it with.".to_owned())
+            }
+            Lead::Untested => {
+                let reason = pairs.iter().find_map(|pair| pair.reason.as_ref());
+                (
+                    "Not tested",
+                    reason.map_or("no test fits these splits.".to_owned(), |why| format!("{why}.")),
+                )
+            }
+        }
+    }
+
+    /// How much worse a rival may be, at the far end of the interval of its gap.
+    fn unbeaten(self, rival: &str) -> String {
+        let (leader, sign) = (&self.findings.winner.name, self.ranking.direction().sign());
+        let pair = self.findings.comparison(leader, rival);
+        let mean =
+            self.findings.learner(leader).and_then(|leader| leader.score(&self.ranking)?.mean);
+        match (pair, pair.and_then(|pair| pair.interval).zip(mean)) {
+            (Some(pair), _) if pair.outcome == Outcome::Worse => {
+                format!("{rival} is better on the companion splits")
+            }
+            (_, Some((ends, mean))) => {
+                let gap = ends.iter().map(|end| sign * end).fold(0.0, f64::max);
+                let most = (self.convert(mean - sign * gap) - self.convert(mean)).abs();
+                format!("{rival} may be up to {} worse", wording::score(self.shown, most))
+            }
+            (Some(pair), _) if pair.difference == 0.0 => format!("{rival} scores the same"),
+            _ => format!("{rival} is not tested"),
+        }
+    }
+
+    /// How the saved model did on a separate test file, if there is one.
+    pub(crate) fn test_scores(self) -> Option<String> {
+        let test = self.findings.test.as_ref()?;
+        let value = |metric: Metric| *test.values.metrics.get(&metric.to_string())?;
+        let shown = |&metric: &Metric| match test.values.undefined.get(&metric.to_string()) {
+            Some(reason) => Some(format!("no {} ({reason})", metric.label())),
+            None => Some(format!("{} {}", metric.label(), wording::score(metric, value(metric)?))),
+        };
+        let root = value(self.ranking).filter(|_| !self.findings.metrics.contains(&self.shown));
+        let scores = root
+            .map(|root| self.named(root))
+            .into_iter()
+            .chain(self.findings.metrics.iter().filter_map(shown));
+        let scores = scores.collect::<Vec<_>>().join(", ");
+        let sentence = format!("{scores} for {} on {}.", test.learner, count(test.rows, "row"));
+        Some(
+            [sentence].into_iter().chain(test.notes.iter().map(note)).collect::<Vec<_>>().join(" "),
+        )
+    }
+
+    /// Whatever may void the headline.
+    pub(crate) fn warnings(self) -> impl Iterator<Item = String> {
+        let of_data = self.findings.data.notes.iter().filter(|found| is_warning(*found)).map(note);
+        of_data.chain(self.findings.notes.iter().filter(|found| is_warning(*found)).map(note))
+    }
+}
+
+pub(crate) fn is_warning(note: &impl Note) -> bool {
+    note.severity() == Severity::Warning
+}
