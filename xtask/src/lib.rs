@@ -2,3 +2,4 @@
 
 pub mod calibrate;
 mod manual;
+pub mod python;

@@ -1,57 +1,30 @@
 //! Installs the Python peers, and hands over to the scripts in `xtask/peers`.
 
+use std::env;
 use std::ffi::OsString;
 use std::hint::black_box;
-use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode};
+use std::path::Path;
+use std::process::ExitCode;
 use std::time::Instant;
-use std::{env, fs, io};
 
 use xigua_core::Seed;
 use xigua_experiment::SavedModel;
 use xigua_io::{DataSettings, ReadOptions, Sheet};
 use xigua_models::KMeans;
+use xtask::python::{Scripts, cannot_start};
 
 use crate::Outcome;
 
-const SCRIPTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/peers");
-const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../target/peers");
+const SCRIPTS: Scripts = Scripts("peers");
 
 pub(crate) fn run(args: &[OsString]) -> Outcome {
-    let python = env::var_os("XIGUA_PYTHON").map_or_else(install, |path| Ok(path.into()))?;
-    let mut script = Command::new(python);
-    script.arg(Path::new(SCRIPTS).join("main.py")).arg("--folder").arg(FOLDER);
+    let mut script = SCRIPTS.command("main.py")?;
+    script.arg("--folder").arg(SCRIPTS.folder());
     script.arg("--xtask").arg(env::current_exe()?).args(args);
     // These would keep OpenBLAS from choosing the best kernels for the processor.
     script.env_remove("OPENBLAS_CORETYPE").env_remove("OPENBLAS_L2_SIZE");
     let status = script.status().map_err(|cause| cannot_start(&script, &cause))?;
     Ok(status.code().map_or(ExitCode::FAILURE, |code| ExitCode::from(code as u8)))
-}
-
-/// The Python of an environment that has the pinned packages.
-fn install() -> Outcome<PathBuf> {
-    let requirements = Path::new(SCRIPTS).join("requirements.txt");
-    let venv = Path::new(FOLDER).join("venv");
-    let python = venv.join(if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" });
-    let installed = venv.join("requirements.txt");
-    if fs::read(&installed).ok() != Some(fs::read(&requirements)?) {
-        eprintln!("Installing the peers into target/peers/venv");
-        complete(Command::new("python3").args(["-m", "venv"]).arg(&venv))?;
-        complete(Command::new(&python).args(["-m", "pip", "install", "-qr"]).arg(&requirements))?;
-        fs::copy(requirements, installed)?;
-    }
-    Ok(python)
-}
-
-fn complete(command: &mut Command) -> Outcome<()> {
-    let status =
-        command.stdout(io::stderr()).status().map_err(|cause| cannot_start(command, &cause))?;
-    if status.success() { Ok(()) } else { Err(format!("{command:?} failed: {status}").into()) }
-}
-
-fn cannot_start(command: &Command, cause: &io::Error) -> String {
-    let program = command.get_program().display();
-    format!("cannot start {program}: {cause}. Install Python 3.11 or later, or set XIGUA_PYTHON")
 }
 
 /// Prints the seconds of several predictions of a table that is already in memory.

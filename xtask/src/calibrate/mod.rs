@@ -3,9 +3,11 @@
 //! A learner's true score is its expected score on new rows, over training sets of the size that
 //! the splits train on. Every trial is an ordinary experiment, judged by the product's own code.
 
+mod real;
 mod scenarios;
 mod tally;
 mod trial;
+mod wild;
 mod world;
 
 use std::error::Error;
@@ -74,12 +76,15 @@ impl Scenario {
     /// Runs the trials on all cores, and tallies each metric. The result depends only on `seed`.
     fn measure(&self, seed: Seed) -> Outcome<Vec<Tally>> {
         let seed = seed.named(&self.name()).named(&self.metrics[0].to_string());
+        let table = self.table.map(real::RealTable::load).transpose()?;
         let workers = std::thread::available_parallelism().map_or(1, NonZero::get);
         // An experiment occupies a whole pool, so each worker has a pool of one thread.
         let work = |worker: usize| -> Outcome<Vec<_>> {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
             let numbers = self.trials * worker / workers..self.trials * (worker + 1) / workers;
-            pool.install(|| numbers.map(|nth| Ok(trial::run(self, seed.nth(nth))?)).collect())
+            pool.install(|| {
+                numbers.map(|nth| Ok(trial::run(self, table.as_ref(), seed.nth(nth))?)).collect()
+            })
         };
         let trials = std::thread::scope(|scope| {
             let running: Vec<_> = (0..workers).map(|nth| scope.spawn(move || work(nth))).collect();
@@ -114,16 +119,20 @@ mod tests {
         let [corrected, _] = tally.corrected.unwrap();
         assert!(!tally.misses_level() && tally.false_alarms.share < corrected.share, "{tally}");
         assert!(tally.power.unwrap().share > 0.4, "{tally}");
-        assert!(tally.coverage.iter().all(|kind| kind.rough == 0.0 && !kind.misses()), "{tally}");
+        assert!(
+            tally.coverage.iter().all(|kind| kind.rough_share() == 0.0 && !kind.misses()),
+            "{tally}"
+        );
     }
 
     #[test]
     fn the_check_fails_on_each_kind_of_miss() {
         let sound = measured("linear, 200 rows", 40);
         assert!(!sound.breaks_a_promise(), "{sound}");
-        let faults: [fn(&mut Tally); 3] = [
+        let faults: [fn(&mut Tally); 4] = [
             |tally| tally.false_alarms.share = 0.15,
-            |tally| tally.coverage[2].rate.share = 0.8,
+            |tally| tally.coverage[2].claimed.share = 0.8,
+            |tally| tally.coverage[0].rough = tally.false_alarms,
             |tally| {
                 tally.corrected.as_mut().unwrap()[0].share = 0.0;
                 tally.power.as_mut().unwrap().share = 0.3;

@@ -7,6 +7,7 @@ use xigua_models::{Baseline, LeastSquares, Logistic};
 use xigua_split::Protocol;
 use xigua_trees::DecisionTree;
 
+use super::real::RealTable;
 use super::world::{Outcome, Rows, World};
 
 /// Learners on tables from one world.
@@ -18,6 +19,10 @@ pub(super) struct Scenario {
     pub(super) better: Kind,
     /// Whether the last of the equal learners is the baseline, which on noise is as good as they.
     has_baseline: bool,
+    /// Whether a [`Wild`](super::wild::Wild) copy of an equal learner takes part too.
+    pub(super) has_wild_rival: bool,
+    /// A table whose samples take the place of the world's. All learners then see all of its features.
+    pub(super) table: Option<RealTable>,
     pub(super) protocol: Protocol,
     /// Each ranks the same fits in turn.
     pub(super) metrics: &'static [Metric],
@@ -45,9 +50,9 @@ const OTHERS_OF_CLASSES: [Metric; 4] =
 /// Every scenario. The slopes of the better learner are set for it to be found about half the time.
 pub(super) fn all() -> Vec<Scenario> {
     use Kind::{Boosting, Forest, Linear, Ridge, Shallow, Tree};
-    use Outcome::{Classes, HeavyTailed, Number};
+    use Outcome::{Classes, HeavyTailed, Number, Skewed};
     let hold_out = |repeats| Protocol::HoldOut { test_fraction: 0.2, repeats };
-    let forward = Protocol::Forward { folds: None };
+    let forward = Protocol::FORWARD;
     let noise = |better| [0.0, 0.0, better];
     let new = Scenario::new;
     vec![
@@ -104,6 +109,32 @@ pub(super) fn all() -> Vec<Scenario> {
         new(Linear, 100, EVEN, noise(0.6), 600).by(Protocol::Bootstrap { repeats: 30 }),
         new(Linear, 600, EVEN, [0.8, 0.4, 0.7], 200).on(&OTHERS_OF_CLASSES),
         new(Linear, 600, Number, [0.8, 0.4, 0.6], 400).on(&[Metric::Mae, Metric::Rmse, Metric::R2]),
+        new(Linear, 60, Number, [0.8, 0.3, 1.0], 1000).on(&[Metric::Rmse, Metric::R2]),
+        new(Linear, 200, RARE[0], [1.0, 0.5, 1.8], 400)
+            .on(&[Metric::F1, Metric::AveragePrecision(None)]),
+        new(Linear, 300, Number, [0.8, 0.3, 0.65], 1000).with_wild_rival(),
+        new(Tree, 200, Number, [0.8, 0.4, 0.85], 400).with_wild_rival(),
+        new(Linear, 100, Skewed, [0.8, 0.3, 1.2], 1000),
+        new(Linear, 500, Skewed, [0.8, 0.3, 0.7], 1000),
+        new(Forest, 200, Skewed, [0.8, 0.4, 1.1], 300),
+        new(Linear, 300, Number, [0.6, 0.3, 1.1], 1000).of(Rows::Drifting).by(forward),
+        new(Linear, 300, EVEN, [0.6, 0.3, 1.3], 1000).of(Rows::Drifting).by(forward),
+        new(Linear, 600, EVEN, [0.8, 0.4, 0.85], 600).features(1).of(Rows::Counted),
+        new(Tree, 600, EVEN, noise(0.45), 400).features(1).of(Rows::Counted),
+        new(Forest, 400, Number, noise(0.0), 200)
+            .against(Linear)
+            .sampling("AER", "CPS1988", "wage"),
+        new(Forest, 100, Number, noise(0.0), 300)
+            .against(Linear)
+            .sampling("AER", "CPS1988", "wage"),
+        new(Forest, 400, Number, noise(0.0), 200)
+            .against(Boosting)
+            .sampling("ggplot2", "diamonds", "price"),
+        new(Forest, 300, EVEN, noise(0.0), 200).against(Linear).sampling(
+            "modeldata",
+            "credit_data",
+            "Status",
+        ),
     ]
 }
 
@@ -114,7 +145,7 @@ impl Scenario {
         let metrics: &[Metric] = match outcome {
             Outcome::Above(_) => &[Metric::AUC, Metric::Accuracy],
             Outcome::Classes(_) => &[Metric::Accuracy, Metric::BalancedAccuracy],
-            Outcome::Number | Outcome::HeavyTailed => &[Metric::Mse],
+            Outcome::Number | Outcome::HeavyTailed | Outcome::Skewed => &[Metric::Mse],
         };
         let world = World {
             rows: Rows::Independent,
@@ -131,6 +162,8 @@ impl Scenario {
             equal: kind,
             better: kind,
             has_baseline: false,
+            has_wild_rival: false,
+            table: None,
             protocol: Protocol::default(),
             metrics,
             trials,
@@ -155,6 +188,14 @@ impl Scenario {
 
     fn with_baseline(self) -> Self {
         Self { has_baseline: true, ..self }
+    }
+
+    fn with_wild_rival(self) -> Self {
+        Self { has_wild_rival: true, ..self }
+    }
+
+    fn sampling(self, package: &'static str, item: &'static str, target: &'static str) -> Self {
+        Self { table: Some(RealTable { package, item, target }), ..self }
     }
 
     fn by(self, protocol: Protocol) -> Self {
@@ -185,7 +226,8 @@ impl Scenario {
                 GradientBoosting { rounds: 10, max_depth: 3, ..Default::default() }.into()
             }
         };
-        learner.named(number.to_string()).on_columns(self.world.columns(number))
+        let learner = learner.named(number.to_string());
+        if self.table.is_some() { learner } else { learner.on_columns(self.world.columns(number)) }
     }
 
     /// What sets it apart, in words.
@@ -196,7 +238,10 @@ impl Scenario {
         let traits = [
             Some(format!("{}, {} rows", kind(self.equal), self.rows)),
             (self.better != self.equal).then(|| format!("against {}", kind(self.better))),
-            (shared == 0.0 && equal == 0.0).then(|| "noise".to_owned()),
+            self.table.map(|table| format!("samples of {}", table.item)),
+            (self.table.is_none() && shared == 0.0 && equal == 0.0).then(|| "noise".to_owned()),
+            self.has_wild_rival.then(|| "with a wild rival".to_owned()),
+            (outcome == Outcome::Skewed).then(|| "skewed".to_owned()),
             self.has_baseline.then(|| "with the baseline".to_owned()),
             (classes > 2).then(|| format!("{classes} classes")),
             (outcome == RARE[0]).then(|| "10% class".to_owned()),

@@ -11,11 +11,12 @@ use super::trial::{Claim, Trial};
 /// the verdict aims for.
 const MOST_FALSE_ALARMS: f64 = 0.05;
 const LEAST_COVERAGE: f64 = 0.93;
+const LEAST_ROUGH_COVERAGE: f64 = 0.8;
 const LEAST_POWER: f64 = 0.9;
 /// The share of that power which the README promises, where the aim is out of reach.
 const PROMISED_POWER: f64 = 0.75;
-/// Coverage is counted over all intervals if no more than this share of them claim 95%.
-const FEW_CLAIMS: f64 = 0.1;
+/// Intervals that claim 95%, or rough ones, are left out if they are no more than this share of all.
+const FEW: f64 = 0.1;
 
 /// The head of the Markdown table whose lines are [`Tally`]s.
 pub(super) const HEADING: &str = "\
@@ -37,6 +38,10 @@ impl Rate {
         Self { share: count as f64 / trials as f64, trials }
     }
 
+    fn shortfall(self, aim: f64) -> f64 {
+        aim - self.error(aim) - self.share
+    }
+
     /// Two standard errors of a share whose true value is `aim`.
     fn error(self, aim: f64) -> f64 {
         2.0 * (aim * (1.0 - aim) / self.trials as f64).sqrt()
@@ -46,29 +51,45 @@ impl Rate {
 /// How often one kind of interval held the truth.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Coverage {
-    /// The rate among those that claim 95% or, if few do, among all.
-    pub(super) rate: Rate,
-    /// The share of them that are labelled rough.
-    pub(super) rough: f64,
+    /// The rate among those that claim 95%.
+    pub(super) claimed: Rate,
+    /// The rate among those that are labelled rough.
+    pub(super) rough: Rate,
 }
 
 impl Coverage {
     fn of(claims: impl Iterator<Item = (Claim, f64)> + Clone) -> Self {
-        let rough = Rate::of(claims.clone().map(|(claim, _)| claim.rough)).share;
-        let counted = claims.filter(|(claim, _)| !claim.rough || rough >= 1.0 - FEW_CLAIMS);
         let holds = |(claim, truth): (Claim, f64)| {
             claim.interval.is_some_and(|[low, high]| (low..=high).contains(&truth))
         };
-        Self { rate: Rate::of(counted.map(holds)), rough }
+        let among =
+            |rough| Rate::of(claims.clone().filter(|(claim, _)| claim.rough == rough).map(holds));
+        Self { claimed: among(false), rough: among(true) }
     }
 
-    fn is_claimed(self) -> bool {
-        self.rough < 1.0 - FEW_CLAIMS
+    pub(super) fn rough_share(self) -> f64 {
+        self.rough.trials as f64 / (self.rough.trials + self.claimed.trials) as f64
     }
 
-    /// Whether it claims 95%, and is under 93% by more than simulation error.
+    /// The two rates, unless few intervals are of that kind, each with its aim.
+    fn rates(self) -> [Option<(Rate, f64)>; 2] {
+        [
+            (self.rough_share() < 1.0 - FEW).then_some((self.claimed, LEAST_COVERAGE)),
+            (self.rough_share() > FEW).then_some((self.rough, LEAST_ROUGH_COVERAGE)),
+        ]
+    }
+
+    /// By how much more than simulation error the worse rate is under its aim.
+    fn shortfall(self) -> f64 {
+        self.rates()
+            .into_iter()
+            .flatten()
+            .map(|(rate, aim)| rate.shortfall(aim))
+            .fold(f64::MIN, f64::max)
+    }
+
     pub(super) fn misses(self) -> bool {
-        self.is_claimed() && self.rate.share < LEAST_COVERAGE - self.rate.error(LEAST_COVERAGE)
+        self.shortfall() > 0.0
     }
 }
 
@@ -98,7 +119,7 @@ impl Tally {
         let [equal, better] = [0, 1].map(|at| mean(trials().filter_map(|trial| trial.truth[at])));
         let lower = |claims: &dyn Fn(&Trial) -> [(Claim, f64); 2]| {
             let [a, b] = [0, 1].map(|at| Coverage::of(trials().map(|trial| claims(trial)[at])));
-            if a.rate.share <= b.rate.share { a } else { b }
+            if a.shortfall() >= b.shortfall() { a } else { b }
         };
         let of_winner = |trial: &Trial| if trial.unequal.last_is_winner { better } else { equal };
         let bias = |score: fn(&Trial) -> f64| {
@@ -120,7 +141,10 @@ impl Tally {
                 lower(&|trial| [(trial.equal.score, equal), (trial.unequal.score, better)]),
                 lower(&|trial| [(trial.equal.gap, 0.0), (trial.unequal.gap, better - equal)]),
                 lower(&|trial| {
-                    [(trial.equal.winner, equal), (trial.unequal.winner, of_winner(trial))]
+                    [
+                        (trial.equal.winner, trial.equal.shipped.unwrap_or(equal)),
+                        (trial.unequal.winner, trial.unequal.shipped.unwrap_or(of_winner(trial))),
+                    ]
                 }),
             ],
             bias_of_best: bias(|trial| trial.equal.best_mean),
@@ -156,7 +180,7 @@ fn mean(values: impl Iterator<Item = f64>) -> f64 {
     sum / count
 }
 
-/// A line of the table. A miss is bold, and coverage that is not claimed is in brackets.
+/// A line of the table. A miss is bold, and the coverage of rough intervals is in brackets.
 impl fmt::Display for Tally {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let percent = |share: f64, digits: usize, misses: bool| {
@@ -167,9 +191,14 @@ impl fmt::Display for Tally {
             let text = |rates: [Rate; 2]| format!(" ({})", percent(rates[at].share, digits, false));
             self.corrected.map(text).unwrap_or_default()
         };
-        let [score, gap, winner] = self.coverage.map(|coverage| match coverage.is_claimed() {
-            true => percent(coverage.rate.share, 0, coverage.misses()),
-            false => format!("[{}]", percent(coverage.rate.share, 0, false)),
+        let [score, gap, winner] = self.coverage.map(|coverage| {
+            let text = |(rate, aim): (Rate, f64)| percent(rate.share, 0, rate.shortfall(aim) > 0.0);
+            let [claimed, rough] = coverage.rates().map(|rate| rate.map(text));
+            claimed
+                .into_iter()
+                .chain(rough.map(|rate| format!("[{rate}]")))
+                .collect::<Vec<_>>()
+                .join(" ")
         });
         let power = |rate: Rate| {
             percent(rate.share, 0, self.has_less_power_than(LEAST_POWER)) + &beside(1, 0)
@@ -184,7 +213,7 @@ impl fmt::Display for Tally {
             score,
             gap,
             winner,
-            percent(self.coverage[0].rough, 0, false),
+            percent(self.coverage[0].rough_share(), 0, false),
             format!("{:+.3}", self.bias_of_best),
             format!("{:+.3}", self.bias_of_expected),
         ];

@@ -3,7 +3,7 @@
 //! There is one feature that all learners see, and each has a block of features to itself. The
 //! target depends on the shared feature and on the first of each block.
 
-use xigua_core::{Column, Dataset, Result, Rng, Table, Target};
+use xigua_core::{Cells, Column, Dataset, Result, Rng, Table, Target};
 
 /// The rows in a group.
 const GROUP_ROWS: usize = 5;
@@ -20,6 +20,10 @@ pub(super) enum Rows {
     Timed,
     /// Independent, with log-normal weights that say nothing of the target.
     Weighted,
+    /// In time, with a level that rises and noise that swells and fades.
+    Drifting,
+    /// Independent, with features of three values, and given as a table of counts.
+    Counted,
 }
 
 /// What is made of the signal and the noise.
@@ -29,6 +33,8 @@ pub(super) enum Outcome {
     Number,
     /// Their sum, with noise from Student's t with three degrees of freedom.
     HeavyTailed,
+    /// The exponential of half their sum, which is log-normal.
+    Skewed,
     /// Whether their sum is over this many of its standard deviations.
     Above(f64),
     /// Which of so many classes, all about as common, their sum falls in.
@@ -39,7 +45,7 @@ impl Outcome {
     /// The sums at which the class changes, in standard deviations; none for a number.
     pub(super) fn cuts(self) -> Vec<f64> {
         match self {
-            Self::Number | Self::HeavyTailed => Vec::new(),
+            Self::Number | Self::HeavyTailed | Self::Skewed => Vec::new(),
             Self::Above(deviations) => vec![deviations],
             // The logistic distribution's quantiles over 1.7 are close to the normal one's.
             Self::Classes(count) => {
@@ -86,7 +92,10 @@ impl World {
             Rows::Independent => Ok(data),
             Rows::Grouped => data.with_groups((0..rows).map(|r| (r / GROUP_ROWS) as u32).collect()),
             Rows::Weighted => data.with_weights((0..rows).map(|_| rng.normal().exp()).collect()),
-            Rows::Timed => data.with_times((0..rows).map(|row| row as f64).collect()),
+            Rows::Counted => tallied(&data),
+            Rows::Timed | Rows::Drifting => {
+                data.with_times((0..rows).map(|row| row as f64).collect())
+            }
         }
     }
 
@@ -96,6 +105,12 @@ impl World {
             let mut chi_square = || (0..3).map(|_| rng.normal().powi(2)).sum::<f64>();
             sums.iter_mut().for_each(|noise| *noise /= chi_square().sqrt());
         }
+        if self.rows == Rows::Drifting {
+            for (row, noise) in sums.iter_mut().enumerate() {
+                let time = row as f64 / rows as f64;
+                *noise = *noise * (0.7 * (9.0 * time).sin()).exp() + 1.5 * time;
+            }
+        }
         let mut slopes = vec![("shared".to_owned(), self.shared)];
         for learner in 0..=self.equals {
             let first = if learner < self.equals { self.equal } else { self.better };
@@ -103,7 +118,10 @@ impl World {
             slopes.extend(self.columns(learner).zip(block).take(self.features));
         }
         let column = |(name, slope): (String, f64)| {
-            let values = self.normals(rows, rng);
+            let mut values = self.normals(rows, rng);
+            if self.rows == Rows::Counted {
+                values.iter_mut().for_each(|value| *value = value.round().clamp(-1.0, 1.0));
+            }
             sums.iter_mut().zip(&values).for_each(|(sum, value)| *sum += slope * value);
             Column::numbers(name, values)
         };
@@ -113,7 +131,9 @@ impl World {
     /// `None` if a class is too rare.
     fn target(&self, sums: Vec<f64>) -> Option<Result<Target>> {
         let cuts = self.outcome.cuts();
-        if cuts.is_empty() {
+        if self.outcome == Outcome::Skewed {
+            return Some(Target::numbers("y", sums.iter().map(|sum| (sum / 2.0).exp()).collect()));
+        } else if cuts.is_empty() {
             return Some(Target::numbers("y", sums));
         }
         let blocks = self.equals as f64 * self.equal.powi(2) + self.better.powi(2);
@@ -123,25 +143,38 @@ impl World {
         let size = |class| labels.iter().filter(|&&label| label == class).count();
         (0..=cuts.len())
             .all(|class| size(class) >= FEWEST_OF_CLASS)
-            .then(|| Target::classes("y", &labels))
+            .then(|| Target::classes("y", &labels)?.with_positive(&cuts.len().to_string()))
     }
 
     /// A standard normal for each row.
     fn normals(&self, rows: usize, rng: &mut Rng) -> Vec<f64> {
         let mut carried = rng.normal();
         let value = |row: usize| match self.rows {
-            Rows::Independent | Rows::Weighted => rng.normal(),
+            Rows::Independent | Rows::Weighted | Rows::Counted => rng.normal(),
             Rows::Grouped => {
                 if row.is_multiple_of(GROUP_ROWS) {
                     carried = rng.normal();
                 }
                 CORRELATION.sqrt() * carried + (1.0 - CORRELATION).sqrt() * rng.normal()
             }
-            Rows::Timed => {
+            Rows::Timed | Rows::Drifting => {
                 carried = CORRELATION * carried + (1.0 - CORRELATION.powi(2)).sqrt() * rng.normal();
                 carried
             }
         };
         (0..rows).map(value).collect()
     }
+}
+
+/// Each distinct row of a table of classes once, weighted by its count.
+fn tallied(data: &Dataset) -> Result<Dataset> {
+    let (labels, levels) = data.view().target_labels()?;
+    let features = data.features().columns().iter().map(Column::cells);
+    let cells: Vec<Cells> =
+        features.chain([Cells::Categories { codes: &labels, levels }]).collect();
+    let mut counts = vec![0.0; data.len()];
+    xigua_audit::first_copies(&cells, data.len())
+        .into_iter()
+        .for_each(|first| counts[first as usize] += 1.0);
+    data.clone().with_weights(counts)
 }
