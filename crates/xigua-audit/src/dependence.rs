@@ -55,7 +55,7 @@ impl Context {
     /// The columns of `data` and of this context that its splits may have to respect, and do not.
     ///
     /// Times are dates, or numbers under a name such as `year`. Groups are text or whole numbers
-    /// with 20 values or more (5 under a name such as `patient`), whose rows have like targets.
+    /// with 20 values or more (5 under a name such as `patient`) that look like codes.
     ///
     /// ```
     /// use xigua_core::{Dataset, Table, Target};
@@ -130,13 +130,22 @@ fn likely_groups<'a>(data: &Dataset, columns: &[&'a Column]) -> Vec<&'a Column> 
     sample.truncate(SAMPLE);
     let merit = |&column: &&'a Column| {
         let is_named = names_an_identifier(column.name()) || is_among(column, MEMBERS);
-        let (likeness, values) = likeness(column, data.target().truth(), &sample)?;
+        let cells = by_value(column, &sample)?;
+        let values: Vec<&[(f64, usize)]> = cells.chunk_by(|a, b| a.0 == b.0).collect();
+        // No group is as common as the 0 of a count.
+        if values.len() == cells.len() || values.iter().any(|value| 3 * value.len() > cells.len()) {
+            return None;
+        }
+        let likeness = likeness(&values, data.target().truth());
+        // A trend within each group, such as growth, can hide its likeness.
+        let runs =
+            || 1 + (1..data.len()).filter(|&row| key(column, row) != key(column, row - 1)).count();
+        let is_code = || likeness > 0.0 || *column.kind() != Kind::Number || runs() == values.len();
         // New rows seldom bring a new value where each is as common as a town or a brand is.
-        let are_small = sample.len() <= LARGE_GROUP * values;
-        let is_likely = if is_named {
-            values >= 5
-        } else {
-            values >= 20 && (are_small || likeness > STRONG_LIKENESS)
+        let are_small = cells.len() <= LARGE_GROUP * values.len();
+        let is_likely = match is_named {
+            true => values.len() >= 5,
+            false => values.len() >= 20 && (likeness > STRONG_LIKENESS || (are_small && is_code())),
         };
         is_likely.then_some((likeness + f64::from(is_named), column))
     };
@@ -154,16 +163,19 @@ fn likely_groups<'a>(data: &Dataset, columns: &[&'a Column]) -> Vec<&'a Column> 
     kept
 }
 
-/// One less the ratio of how far apart targets are within a value of `column` to how far between
-/// adjacent values, if that is clearly positive. It is about 0 for a quantity such as age, whose
-/// adjacent values are as alike as equal ones, and up to 1 for a code. It comes with the number of
-/// values, of which none may hold over a third of the rows, as the 0 of a count does.
-fn likeness(column: &Column, truth: &Truth, sample: &[usize]) -> Option<(f64, usize)> {
+/// The value and the row of each cell of the `sample`, in order of value; `None` if one has a fraction.
+fn by_value(column: &Column, sample: &[usize]) -> Option<Vec<(f64, usize)>> {
     let keys = sample.iter().map(|&row| (key(column, row), row)).filter(|(key, _)| !key.is_nan());
-    let mut rows: Vec<_> =
+    let mut cells: Vec<_> =
         keys.map(|cell| (cell.0.fract() == 0.0).then_some(cell)).collect::<Option<_>>()?;
-    rows.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let values: Vec<_> = rows.chunk_by(|a, b| a.0 == b.0).collect();
+    cells.sort_by(|a, b| a.0.total_cmp(&b.0));
+    Some(cells)
+}
+
+/// One less the ratio of how far apart targets are within one of these `values` to how far between
+/// adjacent ones, or 0 unless that is clearly positive. It is 0 for a quantity such as age, whose
+/// adjacent values are as alike as equal ones, and up to 1 for a code.
+fn likeness(values: &[&[(f64, usize)]], truth: &Truth) -> f64 {
     let distance = |a: usize, b: usize| match truth {
         Truth::Numbers(y) => (y[a] - y[b]).abs(),
         Truth::Labels(y) => f64::from(y[a] != y[b]),
@@ -178,6 +190,5 @@ fn likeness(column: &Column, truth: &Truth, sample: &[usize]) -> Option<(f64, us
         }
     }
     let is_clear = between - within > f64::max(LEAST_LIKENESS * between, 3.0 * squares.sqrt());
-    let is_spread_out = values.iter().all(|value| 3 * value.len() <= rows.len());
-    (is_clear && is_spread_out).then(|| (1.0 - within / between, values.len()))
+    if is_clear { 1.0 - within / between } else { 0.0 }
 }

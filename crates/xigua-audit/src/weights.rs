@@ -1,6 +1,6 @@
 //! Tells counts of records from relative weights, and makes each behave as what it is.
 
-use xigua_core::{Column, Dataset, Duplicates, Error, Result, Truth, WeightKind};
+use xigua_core::{Cells, Column, Dataset, Duplicates, Error, Result, Truth, WeightKind};
 
 use crate::audited::Audited;
 use crate::duplicates::{
@@ -24,87 +24,95 @@ pub(crate) fn read(audited: &mut Audited) -> Result<Option<Vec<u32>>> {
     if weights.iter().all(|&weight| weight == 1.0) {
         return Ok(None);
     }
-    let shape = Shape::of(&data, &audited.context.dropped);
-    let fraction = weights.iter().find(|weight| weight.fract() != 0.0);
-    let ones = weights.iter().filter(|&&weight| weight == 1.0).count() as f64;
+    let features = circumstances(&data);
+    let dropped = audited.context.dropped.iter().map(Column::cells);
+    let [shape, in_file] = [features.clone(), features.into_iter().chain(dropped).collect()]
+        .map(|columns| Shape::of(&data, columns));
+    let is_whole = weights.iter().all(|weight| weight.fract() == 0.0);
+    let is_contingency_table = shape.is_contingency_table || in_file.is_contingency_table;
     let is_proportion = |y: &[f64]| y.iter().all(|y| (0.0..=1.0).contains(y));
     let are_trials = matches!(data.target().truth(), Truth::Numbers(y) if is_proportion(y));
-    let are_tallied =
-        shape.is_tally && (shape.is_contingency_table || ones >= FEWEST_ONES * data.len() as f64);
-    let look_like_counts = fraction.is_none() && (are_trials || are_tallied);
+    let ones = weights.iter().filter(|&&weight| weight == 1.0).count() as f64;
+    let has_ones = in_file.is_tally && ones >= FEWEST_ONES * data.len() as f64;
+    let look_like_counts = is_whole && (is_contingency_table || are_trials || has_ones);
     let usual = if look_like_counts { WeightKind::Counts } else { WeightKind::Relative };
-    let kind = data.weight_kind().unwrap_or(usual);
-    let target = data.target().clone().weighted_by(Some(&weights));
-    audited.dataset = data.with_target(target)?.with_weight_kind(kind);
+    audited.dataset = data.with_target(data.target().clone().weighted_by(Some(&weights)))?;
 
-    let may_split = data.groups().is_none();
-    match (kind, fraction) {
-        (WeightKind::Counts, Some(weight)) => {
-            let problem = format!(
-                "is counts, but a row has the weight {weight}: give whole numbers, or `weight_kind=relative`"
-            );
+    let (may_split, are_copies) =
+        (data.groups().is_none(), data.duplicates() == Duplicates::Together);
+    match data.weight_kind().unwrap_or(usual) {
+        WeightKind::Counts if !is_whole => {
+            let problem = "is counts, but some weights have fractions: give whole numbers, or `weight_kind=relative`";
             return Err(Error::setting("weight_kind", problem));
         }
-        (WeightKind::Counts, None) => {
-            // The records of such lines are copies, which could only be memorised.
-            let are_apart = may_split
-                && (!(shape.fixes_the_target || are_trials)
-                    || data.duplicates() == Duplicates::Independent);
-            let records: f64 = weights.iter().sum();
-            let bundle = are_apart.then(|| (records / MOST_RECORDS).ceil());
+        WeightKind::Counts => {
+            // Dividing a line that is one respondent, or the only target of its features, would leak.
+            let are_records = match data.weight_kind() {
+                Some(_) => !(shape.fixes_the_target || are_trials),
+                None => is_contingency_table,
+            };
+            let (lines, records) = (data.len(), weights.iter().sum::<f64>());
+            let bundle = (may_split && (are_records || !are_copies))
+                .then(|| (records / MOST_RECORDS).ceil());
+            audited.notes.push(DataNote::Counts {
+                lines,
+                records: records as usize,
+                bundle: bundle.map(|size| size as usize),
+            });
             if let Some(bundle) = bundle {
-                expand(audited, &weights, bundle)?;
+                return expand(audited, &weights, bundle).map(|()| None);
             }
-            let (lines, records, bundle) =
-                (data.len(), records as usize, bundle.map(|size| size as usize));
-            audited.notes.push(DataNote::Counts { lines, records, bundle });
-            return Ok(None);
         }
-        (WeightKind::Relative, _) => {
+        WeightKind::Relative => {
             let largest = weights.iter().copied().fold(0.0, f64::max);
             let mean =
                 weights.iter().map(|weight| weight / largest).sum::<f64>() / data.len() as f64;
             let scaled = weights.iter().map(|weight| weight / largest / mean).collect();
             audited.dataset = audited.dataset.clone().with_weights(scaled)?;
-            audited.notes.push(DataNote::RelativeWeights { are_whole: fraction.is_none() });
+            audited.notes.push(DataNote::RelativeWeights { are_whole: is_whole });
         }
-        (WeightKind::Unscaled, _) => {}
+        WeightKind::Unscaled => {}
     }
     // A split inside a cell would train on one of its classes and test on another, and score near 0.
-    let by_cell = may_split
-        && shape.is_tally
-        && shape.is_contingency_table
-        && data.duplicates() == Duplicates::Together;
+    let has_cells = is_contingency_table || (look_like_counts && shape.is_tally);
+    let by_cell = has_cells
+        && may_split
+        && are_copies
+        && !shape.fixes_the_target
+        && data.task().classes().is_some();
     audited
         .notes
         .extend(by_cell.then(|| DataNote::ContingencyTable { cells: distinct(&shape.cells) }));
     Ok(by_cell.then(|| numbered(shape.cells)))
 }
 
-/// How the lines of a weighted table relate to each other.
+/// How the lines of a weighted table relate to each other, by some of its columns.
 struct Shape {
-    /// For each line, the first with the same features.
+    /// For each line, the first that is the same in those columns.
     cells: Vec<u32>,
     /// Whether equal records have been added up, so that hardly a line repeats.
     is_tally: bool,
-    /// Whether most lines share their features with a line of another class.
+    /// Whether it is a tally with a line for most pairs of a cell and a target. Lines that were
+    /// drawn one by one would repeat long before they filled so many.
     is_contingency_table: bool,
     fixes_the_target: bool,
 }
 
 impl Shape {
-    fn of(data: &Dataset, dropped: &[Column]) -> Self {
-        let (lines, mut columns) = (data.len(), circumstances(data));
-        let cells = first_copies(&columns, lines);
+    fn of<'a>(data: &'a Dataset, mut columns: Vec<Cells<'a>>) -> Self {
+        let (lines, cells) = (data.len(), first_copies(&columns, data.len()));
         columns.push(target_cells(data));
-        let fixes_the_target = fix_the_target(&cells, &first_copies(&columns, lines));
-        columns.extend(dropped.iter().map(Column::cells));
-        let repeats = lines - distinct(&first_copies(&columns, lines));
-        let is_contingency_table = data.task().classes().is_some()
-            && !fixes_the_target
-            && distinct(&cells) > 1
-            && 4 * distinct(&cells) < 3 * lines;
-        Self { cells, is_tally: repeats <= 1 + lines / 20, is_contingency_table, fixes_the_target }
+        let firsts = first_copies(&columns, lines);
+        let (count, pairs) = (distinct(&cells), distinct(&firsts));
+        let targets = distinct(&first_copies(&[target_cells(data)], lines));
+        let is_tally = lines - pairs <= 1 + lines / 20;
+        let is_dense = count > 1 && 3 * pairs > 4 * count && 2 * pairs > count * targets;
+        Self {
+            fixes_the_target: fix_the_target(&cells, &firsts),
+            cells,
+            is_tally,
+            is_contingency_table: is_tally && is_dense,
+        }
     }
 }
 

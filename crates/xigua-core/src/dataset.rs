@@ -185,7 +185,7 @@ impl Dataset {
         self.duplicates
     }
 
-    /// What the weights mean, if that has been said or found.
+    /// What the weights mean, if that has been said.
     pub fn weight_kind(&self) -> Option<WeightKind> {
         self.weight_kind
     }

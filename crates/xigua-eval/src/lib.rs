@@ -53,4 +53,4 @@ pub use tuning::Tuned;
 pub use tuning::model::{Trial, TunedModel};
 pub use tuning::trials::Validation;
 pub use tuning::tunable::Tunable;
-pub use xigua_audit::DependenceKind;
+pub use xigua_audit::{DataNote, DependenceKind};

@@ -220,6 +220,7 @@ impl Resampling {
             class_rows,
             class_shares,
             group: self.group.clone(),
+            is_grouped: Some(self.rows.groups().is_some()),
             positive: two_classes.map(|classes| classes.names()[classes.positive()].clone()),
             notes: self.notes.clone(),
         }

@@ -2,13 +2,15 @@
 
 use xigua_core::text::{column_name, count, listed};
 use xigua_core::{Note, Severity};
-use xigua_eval::{Caveat, DependenceKind, Findings, Lead, Outcome, Scenario};
+use xigua_eval::{
+    Caveat, DataNote, DataSummary, DependenceKind, Findings, Lead, Outcome, Scenario, Untested,
+};
 use xigua_metrics::Metric;
 
 use crate::wording::{self, note};
 
 /// The most rivals that are named.
-const RIVALS: usize = 4;
+const RIVALS: usize = 5;
 
 /// Some findings, with their first metric as the headline gives it: a squared error as its root.
 #[derive(Clone, Copy)]
@@ -55,14 +57,20 @@ impl<'a> Headline<'a> {
 
     /// The new data that the splits stand for.
     pub(crate) fn new_data(self) -> String {
-        let later = self.findings.splits.is_ordered;
-        match (later, self.findings.data.group.as_deref().map(column_name)) {
-            (false, None) => "new data like these rows".to_owned(),
+        let DataSummary { group, is_grouped, notes, .. } = &self.findings.data;
+        let by_cell = notes.iter().any(|note| matches!(note, DataNote::ContingencyTable { .. }));
+        let by_copies = notes.iter().any(|note| matches!(note, DataNote::Duplicates { .. }));
+        let with = group.as_ref().map(|group| format!("new values of {}", column_name(group)));
+        let with = with.or(by_cell.then(|| "new combinations of the features".to_owned()));
+        match (self.findings.splits.is_ordered, with) {
+            (true, Some(with)) => format!("new data from a later time, with {with}"),
             (true, None) => "new data from a later time".to_owned(),
-            (false, Some(group)) => format!("new data with new values of {group}"),
-            (true, Some(group)) => {
-                format!("new data from a later time, with new values of {group}")
+            (false, Some(with)) => format!("new data with {with}"),
+            (false, None) if by_copies || *is_grouped == Some(false) => {
+                "new data like these rows".to_owned()
             }
+            // A run of the first release does not say what its groups were.
+            (false, None) => "new data".to_owned(),
         }
     }
 
@@ -135,17 +143,15 @@ impl<'a> Headline<'a> {
                 format!("it is within the margin of {}.", crate::text::some_of(&winner.unbeaten)),
             ),
             Lead::NotShown => {
-                let (named, others) = winner.unbeaten.split_at(winner.unbeaten.len().min(RIVALS));
-                let others = (!others.is_empty()).then(|| {
-                    format!(
-                        "{} not shown to be worse",
-                        count(others.len(), "more learner")
-                            + if others.len() == 1 { " is" } else { " are" }
-                    )
-                });
+                let shown =
+                    if winner.unbeaten.len() > RIVALS { RIVALS - 1 } else { winner.unbeaten.len() };
+                let (named, others) = winner.unbeaten.split_at(shown);
+                let others =
+                    (!others.is_empty()).then(|| format!("{} more are undecided", others.len()));
                 let rivals: Vec<_> =
                     named.iter().map(|rival| self.unbeaten(rival)).chain(others).collect();
-                ("Not shown", listed(&rivals) + ".")
+                let subject = if rivals.len() == 1 { "It" } else { "Each" };
+                ("Not shown", format!("{}. {subject} may also be no worse.", listed(&rivals)))
             }
             Lead::Unopposed => {
                 ("No rival", "there is no other learner to compare it with.".to_owned())
@@ -170,12 +176,14 @@ impl<'a> Headline<'a> {
             (Some(pair), _) if pair.outcome == Outcome::Worse => {
                 format!("{rival} is better on the companion splits")
             }
+            (Some(pair), _) if pair.reason == Some(Untested::Identical) => {
+                format!("{rival} scores the same")
+            }
             (_, Some((ends, mean))) => {
                 let gap = ends.iter().map(|end| sign * end).fold(0.0, f64::max);
                 let most = (self.convert(mean - sign * gap) - self.convert(mean)).abs();
                 format!("{rival} may be up to {} worse", wording::score(self.shown, most))
             }
-            (Some(pair), _) if pair.difference == 0.0 => format!("{rival} scores the same"),
             _ => format!("{rival} is not tested"),
         }
     }

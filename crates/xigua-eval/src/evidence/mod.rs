@@ -88,6 +88,8 @@ pub struct Profile {
     pub info: LearnerInfo,
     /// Whether it overfits or underfits, if its training rows were scored.
     pub fitting: Option<Fitting>,
+    /// Whether it chose other labels than the most probable, which `fitting` leaves aside.
+    pub has_threshold: bool,
 }
 
 impl Evidence {
@@ -99,6 +101,11 @@ impl Evidence {
         let profile = |fits: &OutOfFoldPredictions| Profile {
             info: fits.info.clone(),
             fitting: Fitting::of(findings, &fits.info),
+            has_threshold: fits
+                .tests
+                .iter()
+                .flat_map(|test| &test.outcome)
+                .any(|made| made.decisions().is_some()),
         };
 
         let sample = Sample::of(&run.resampling);

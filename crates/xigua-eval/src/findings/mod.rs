@@ -118,6 +118,9 @@ pub struct DataSummary {
     /// What the groups are called, if they were given.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub group: Option<String>,
+    /// Whether splits keep any groups whole, given or found; `None` in results of the first release.
+    #[serde(default)]
+    pub is_grouped: Option<bool>,
     /// The positive class, if there are two.
     pub positive: Option<String>,
     /// What was left out, filled in or suspicious when the table was read.

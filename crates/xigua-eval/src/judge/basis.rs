@@ -52,8 +52,7 @@ impl<'a> Basis<'a> {
                 run.score(&Scoring { training_scores: false, ..scoring.clone() })?.table.into()
             }
         };
-        let pools =
-            scoring.metrics.iter().any(|&metric| scoring.pools(metric, resampling.splits()));
+        let pools = scoring.metrics.iter().any(|&metric| scoring.pools(metric, resampling));
         let clusters = Clusters::new(resampling, scoring.costs.as_ref(), pools);
         let errors =
             run.learners.par_iter().map(|learner| SquaredErrors::of(&clusters, learner)).collect();

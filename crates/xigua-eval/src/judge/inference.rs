@@ -90,7 +90,7 @@ impl<'a> MetricInference<'a> {
         let (perfect, worst) =
             if metric.direction().sign() > 0.0 { (range.1, range.0) } else { range };
         let perfect = (perfect.is_finite() && worst.is_infinite()).then_some(perfect);
-        let is_pooled = basis.scoring.pools(metric, splits);
+        let is_pooled = basis.scoring.pools(metric, resampling);
         let size = SampleSize {
             test_train_ratio: splits.test_train_ratio(),
             clusters: count,

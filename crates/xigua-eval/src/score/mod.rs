@@ -91,7 +91,7 @@ impl Run {
             .metrics
             .iter()
             .copied()
-            .filter(|&metric| scoring.pools(metric, splits))
+            .filter(|&metric| scoring.pools(metric, &self.resampling))
             .collect();
         if ratios.is_empty() {
             return;

@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 use xigua_core::{Error, Result, Task};
 use xigua_metrics::{Costs, Form, Metric};
-use xigua_split::Splits;
 
 use super::scorer::Scorer;
 use crate::findings::method::{Adjustment, PairTest};
@@ -95,10 +94,13 @@ impl Scoring {
         }
     }
 
-    /// Whether `metric` is taken over each repeat of these `splits` as a whole.
-    pub(crate) fn pools(&self, metric: Metric, splits: &Splits) -> bool {
+    /// Whether `metric` is taken over each repeat of the splits as a whole.
+    pub(crate) fn pools(&self, metric: Metric, resampling: &Resampling) -> bool {
+        let splits = resampling.splits();
         let is_ratio = match metric.definition().form {
-            Form::RowMean | Form::PairMean | Form::ClassMean => false,
+            // A weighted mean is a ratio, whose folds may differ much in weight.
+            Form::RowMean => resampling.rows().weights().is_some(),
+            Form::PairMean | Form::ClassMean => false,
             Form::RootMean(_) | Form::ExplainedVariance | Form::Ratio | Form::Binned => true,
         };
         self.pool_ratios && is_ratio && splits.folds() > 1 && !splits.is_pooled()

@@ -204,7 +204,6 @@ fn filled_in(settings: &DataSettings, dataset: &Dataset) -> DataSettings {
         target: Some(dataset.target().name().to_owned()),
         task: Some(if classes.is_some() { TaskKind::Classification } else { TaskKind::Regression }),
         positive: classes.map(|classes| classes.names()[classes.positive()].clone()),
-        weight_kind: dataset.weight_kind().filter(|_| settings.weight.is_some()),
         ..settings.clone()
     }
 }

@@ -3,6 +3,7 @@
 use xigua_core::text::{grouped, listed};
 use xigua_eval::diagnosis::Fitting;
 use xigua_eval::evidence::Profile;
+use xigua_metrics::Input;
 
 use super::{CHARTED, Case, percent};
 use crate::chart::{Axis, GREY, Mark, Pen, Plot};
@@ -74,7 +75,11 @@ impl Case<'_> {
             false => "",
         };
         let (name, training, test) = (&learner.info.name, self.score(training), self.score(test));
-        Some(format!("{name} {verb}: {training} in training, {test} in test. {remedy}{leads}"))
+        let figures = match learner.has_threshold && self.metric.input() == Input::Labels {
+            true => ", judged without its threshold".to_owned(),
+            false => format!(": {training} in training, {test} in test"),
+        };
+        Some(format!("{name} {verb}{figures}. {remedy}{leads}"))
     }
 
     pub(super) fn tuning(&self, out: &mut Writer<'_>) {

@@ -44,7 +44,7 @@ pub fn ranking(ranking: &Ranking) -> impl Display {
 
 pub(crate) fn ranks(ranking: &Ranking) -> Grid {
     let Ranking { order, ranks, .. } = ranking;
-    let mut grid = Grid::new(["learner", "mean rank", "behind by", "Nemenyi p", "verdict"]);
+    let mut grid = Grid::new(["learner", "mean rank", "behind by", "p", "verdict"]);
     for name in order {
         let rank = ranks.get(name).map_or(String::new(), |rank| format!("{rank:.3}"));
         let gap = match ranking.pairs.iter().find(|pair| pair.b == *name) {

@@ -79,3 +79,16 @@ fn harmless_dates_codes_and_quantities_stay_quiet() {
         assert_eq!(forest_on(&data).run().unwrap().findings.winner.scenarios, [], "seed {seed}");
     }
 }
+
+#[test]
+fn a_panel_is_priced_although_growth_hides_how_alike_its_groups_are() {
+    let (of_chick, noise) = (draw(50, 0.0, 1).1, draw(600, 0.0, 2).1);
+    let days: Vec<[f64; 1]> = (0..600).map(|row| [f64::from(row % 12)]).collect();
+    let weight = |row: usize| days[row][0] * (10.0 + of_chick[row / 12]) + noise[row];
+    let y = Target::numbers("weight", (0..600).map(weight).collect()).unwrap();
+    let data = Dataset::new(Table::from_rows(&days).unwrap(), y).unwrap();
+    let experiment = Experiment::new(&with_column(&data, "chick", |row| (row / 12) as f64));
+    let answer =
+        experiment.protocol(Protocol::k_fold(10, 1)).learner(GradientBoosting::default()).run();
+    assert_eq!(answer.unwrap().findings.winner.scenarios[0].column, "chick");
+}

@@ -106,3 +106,34 @@ fn the_trials_of_proportions_keep_their_scale() {
     let data = Dataset::new(doses, killed).unwrap().with_weights(vec![40.0; 6]).unwrap();
     assert_eq!(xigua::audit::audit(&data).unwrap().dataset.weights(), data.weights());
 }
+
+#[test]
+fn respondents_with_small_whole_weights_are_never_on_both_sides_of_a_split() {
+    let mut rng = Seed::new(1).rng();
+    let x: Vec<[f64; 3]> =
+        (0..600).map(|_| [60, 2, 8].map(|values| rng.below(values).into())).collect();
+    let weights: Vec<f64> = (0..600).map(|_| f64::from(1 + rng.below(5))).collect();
+    let classes = Target::classes("y", (0..600).map(|_| rng.below(7)));
+    let numbers = Target::numbers("y", (0..600).map(|_| rng.normal()).collect());
+    for (y, metric, most) in [(classes, Metric::Accuracy, 0.22), (numbers, Metric::R2, 0.0)] {
+        let data = Dataset::new(Table::from_rows(&x).unwrap(), y.unwrap()).unwrap();
+        let experiment =
+            Experiment::new(&data.with_weights(weights.clone()).unwrap()).metrics([metric]);
+        let answer =
+            experiment.protocol(Protocol::k_fold(5, 1)).learner(DecisionTree::default()).run();
+        assert!(answer.unwrap().findings.winner.expected < most, "{metric}");
+    }
+}
+
+#[test]
+fn under_uneven_weights_the_rmse_is_still_the_root_of_the_mse() {
+    let data =
+        crate::numbers(60, 1.0, 0).with_weights((0..60).map(|row| 1.2f64.powi(row)).collect());
+    let experiment = Experiment::new(&data.unwrap())
+        .learner(LeastSquares::default())
+        .protocol(Protocol::k_fold(10, 1));
+    let scores = &experiment.metrics([Metric::Mse, Metric::Rmse]).run().unwrap().findings.learners
+        [0]
+    .metrics;
+    assert!((scores["mse"].mean.unwrap().sqrt() - scores["rmse"].mean.unwrap()).abs() < 1e-12);
+}
