@@ -98,8 +98,8 @@ impl Scoring {
     pub(crate) fn pools(&self, metric: Metric, resampling: &Resampling) -> bool {
         let splits = resampling.splits();
         let is_ratio = match metric.definition().form {
-            // A weighted mean is a ratio, whose folds may differ much in weight.
-            Form::RowMean => resampling.rows().weights().is_some(),
+            // Folds may differ much in weight, and an MSE must stay the square of the RMSE.
+            Form::RowMean => metric.is_for_numbers() && resampling.rows().weights().is_some(),
             Form::PairMean | Form::ClassMean => false,
             Form::RootMean(_) | Form::ExplainedVariance | Form::Ratio | Form::Binned => true,
         };
