@@ -17,6 +17,7 @@ import pandas as pd
 
 from cases import Case
 from entrants import Runner, output_of
+from peer import filled, text_columns
 from tables import TARGET
 
 LEVEL = 0.9
@@ -45,15 +46,15 @@ def mapie(case: Case) -> Array:
 
     train = pd.read_csv(case.train).sample(frac=1, random_state=0)
     y, test = train.pop(TARGET), pd.read_csv(case.test).drop(columns=TARGET)
-    text, cut = dict.fromkeys(train.select_dtypes("object"), str), len(train) * 4 // 5
-    model = CatBoostRegressor(verbose=False, allow_writing_files=False, cat_features=list(text))
-    x = train.astype(text)
+    text, cut = text_columns(train), len(train) * 4 // 5
+    model = CatBoostRegressor(verbose=False, allow_writing_files=False, cat_features=text)
+    x = filled(train, text)
     # MAPIE tries a model that names its width on a row of zeros, which are no categories.
     fitted = SimpleNamespace(
         fit=model.fit, predict=model.fit(x[:cut], y[:cut]).predict, fitted_=True
     )
     conformal = SplitConformalRegressor(fitted, confidence_level=LEVEL)
-    _, ends = conformal.conformalize(x[cut:], y[cut:]).predict_interval(test.astype(text))
+    _, ends = conformal.conformalize(x[cut:], y[cut:]).predict_interval(filled(test, text))
     return np.asarray(ends[:, :, 0])
 
 

@@ -22,20 +22,29 @@ Predict = Callable[[pd.DataFrame], pd.DataFrame]
 Entrant = Callable[[pd.DataFrame, int, str], Predict]
 
 
+def text_columns(rows: pd.DataFrame) -> list[str]:
+    return list(rows.select_dtypes(exclude=["number", "bool"]))
+
+
+def filled(rows: pd.DataFrame, text: list[str]) -> pd.DataFrame:
+    """CatBoost refuses a missing category."""
+    return rows.astype(dict.fromkeys(text, str)).fillna(dict.fromkeys(text, "nan"))
+
+
 def catboost() -> Entrant:
     from catboost import CatBoostClassifier, CatBoostRegressor
 
     def fit(train: pd.DataFrame, classes: int, _folder: str) -> Predict:
         x = train.drop(columns=TARGET)
-        text = dict.fromkeys(x.select_dtypes("object"), str)
+        text = text_columns(x)
         kind = CatBoostClassifier if classes else CatBoostRegressor
-        model = kind(verbose=False, allow_writing_files=False, cat_features=list(text))
-        model.fit(x.astype(text), train[TARGET])
+        model = kind(verbose=False, allow_writing_files=False, cat_features=text)
+        model.fit(filled(x, text), train[TARGET])
 
         def predict(rows: pd.DataFrame) -> pd.DataFrame:
             if classes:
-                return pd.DataFrame(model.predict_proba(rows.astype(text)), columns=model.classes_)
-            return pd.DataFrame({"prediction": model.predict(rows.astype(text))})
+                return pd.DataFrame(model.predict_proba(filled(rows, text)), columns=model.classes_)
+            return pd.DataFrame({"prediction": model.predict(filled(rows, text))})
 
         return predict
 

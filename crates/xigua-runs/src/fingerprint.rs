@@ -82,7 +82,11 @@ pub(crate) fn of_predictions(learner: &OutOfFoldPredictions) -> String {
 }
 
 pub(crate) fn of_bytes(bytes: &[u8]) -> String {
-    format!("{:x}", Sha256::digest(bytes))
+    hex(&Sha256::digest(bytes))
+}
+
+fn hex(digest: &[u8]) -> String {
+    digest.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 fn of_column(column: &Column) -> String {
@@ -106,5 +110,5 @@ fn of_words<T: Copy, const N: usize>(words: &[T], bytes: impl Fn(T) -> [u8; N]) 
     for block in words.chunks(2048) {
         digest.update(block.iter().map(|&word| bytes(word)).collect::<Vec<_>>().as_flattened());
     }
-    format!("{:x}", digest.finalize())
+    hex(&digest.finalize())
 }

@@ -39,7 +39,7 @@ fn draw(seed: u64) -> Vec<Row> {
     let mut rng = Seed::new(seed).rng();
     let mut below = move |end: i64| i64::from(rng.below(end as u32));
     let row = |_| Row {
-        cents: Some(below(900_000) - 50_000).filter(|_| below(8) > 0),
+        cents: (below(8) > 0).then(|| below(900_000) - 50_000),
         percent: below(100),
         kg: below(90),
         unit: if seed % 2 == 1 { " kg" } else { "" },

@@ -56,8 +56,12 @@ impl Tile {
         for (sum, cell) in sums.iter_mut().zip(self.numbers.column(row)) {
             *sum += factor * f64::from(cell);
         }
-        for slots in
-            self.slots.chunks_exact(TILE).filter(|slots| slots[row] as usize != Slots::NONE)
+        for slots in self
+            .slots
+            .as_chunks::<TILE>()
+            .0
+            .iter()
+            .filter(|slots| slots[row] as usize != Slots::NONE)
         {
             sums[slots[row] as usize - 1] += factor;
         }
@@ -185,7 +189,7 @@ impl DistanceKernel {
         distances.set_squared_distances(&self.numbers, &tile.numbers, &next.numbers);
         for (centre, (length, costs)) in self.levels.iter().enumerate() {
             let mut sums = [*length; TILE];
-            for slots in tile.slots.chunks_exact(TILE) {
+            for slots in tile.slots.as_chunks::<TILE>().0 {
                 sums.iter_mut().zip(slots).for_each(|(sum, &slot)| *sum += costs[slot as usize]);
             }
             let row = distances.row_mut(centre).iter_mut().zip(sums);

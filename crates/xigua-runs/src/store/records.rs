@@ -16,7 +16,8 @@ const MAGIC: [u8; 5] = *b"xigua";
 const HEADER: usize = MAGIC.len() + 4 + 8 + 4;
 
 pub(super) fn encode(format: u32, value: &impl Serialize) -> io::Result<Vec<u8>> {
-    let mut bytes = postcard::to_extend(value, vec![0; HEADER]).map_err(io::Error::other)?;
+    let mut bytes = vec![0; HEADER];
+    postcard::to_extend(value, &mut bytes).map_err(io::Error::other)?;
     let (header, content) = bytes.split_at_mut(HEADER);
     let (length, checksum) = (content.len() as u64, crc32fast::hash(content));
     let fields =

@@ -79,7 +79,7 @@ fn divide<S: Simd>(
         {
             keys.iter_mut().zip(rows).for_each(|(slot, &row)| *slot = key(row));
         }
-        for keys in keys[..count.next_multiple_of(64)].chunks_exact(64) {
+        for keys in keys[..count.next_multiple_of(64)].as_chunks::<64>().0 {
             let mut sides = (u8x64::from_slice(simd, keys) + shift).simd_gt(last_left).to_bitmask();
             // Whole vectors are stored: what spills past a side's end is overwritten later.
             for _ in 0..((rows.len() - read) / 16).min(4) {
