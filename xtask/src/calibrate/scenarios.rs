@@ -176,18 +176,18 @@ fn by_effort() -> Vec<Scenario> {
             "Status",
         ),
     ];
-    let each = |scenarios: &[Scenario], folds| {
+    let each = |scenarios: &[Scenario], repeats, folds| {
         scenarios
             .iter()
-            .map(|scenario| scenario.clone().by(Protocol::k_fold(folds, 2)))
+            .map(|scenario| scenario.clone().by(Protocol::k_fold(folds, repeats)))
             .collect::<Vec<_>>()
     };
     let all = [
-        each(&small, 5),
-        each(&small, 10),
-        each(&large, 3),
-        each(&large, 5),
-        each(&with_blend, 10),
+        each(&small, 2, 5),
+        each(&small, 3, 10),
+        each(&large, 2, 3),
+        each(&large, 2, 5),
+        each(&with_blend, 3, 10),
     ];
     all.concat()
 }

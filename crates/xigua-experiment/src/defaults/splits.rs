@@ -4,16 +4,14 @@ use xigua_core::{Dataset, Result, Seed};
 use xigua_ensemble::Effort;
 use xigua_split::{Population, Protocol, ProtocolSettings};
 
-/// One repeat cannot show how the rows' errors depend on each other, and so gives wide intervals.
-const REPEATS: usize = 2;
-
-/// On a small table, two repeats of ten give intervals about 1.2 times as wide as ten do. On a large
-/// one they are narrow anyway.
-fn most_folds(effort: Effort, rows: usize) -> usize {
+/// The repeats, and the most folds. One repeat cannot show how the rows' errors depend on each other.
+/// By the corrected t test, 20 and 30 splits give intervals 1.22 and 1.13 times as wide as 100,
+/// which matters only on a small table.
+fn repeats_and_folds(effort: Effort, rows: usize) -> (usize, usize) {
     match (effort, rows) {
-        (Effort::Best | Effort::Standard, ..5_000) => 10,
-        (Effort::Best | Effort::Standard, _) | (Effort::Quick, ..5_000) => 5,
-        (Effort::Quick, _) => 3,
+        (Effort::Best | Effort::Standard, ..5_000) => (3, 10),
+        (Effort::Best | Effort::Standard, _) | (Effort::Quick, ..5_000) => (2, 5),
+        (Effort::Quick, _) => (2, 3),
     }
 }
 
@@ -30,11 +28,11 @@ pub(crate) fn protocol(
         return Ok(usual);
     };
     let view = data.view();
-    let most_folds = most_folds(effort, view.len());
+    let (repeats, most_folds) = repeats_and_folds(effort, view.len());
     // A rare class or few groups may allow fewer folds.
     let possible = usual.splits(&Population::of(&view), Seed::default())?.folds();
     let folds = settings.folds.or((most_folds < possible).then_some(most_folds));
     let repeats =
-        settings.repeats.unwrap_or((REPEATS * most_folds).div_ceil(possible.min(most_folds)));
+        settings.repeats.unwrap_or((repeats * most_folds).div_ceil(possible.min(most_folds)));
     Ok(Protocol::KFold { folds, repeats, shuffle: true })
 }
