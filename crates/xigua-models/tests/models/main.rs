@@ -7,6 +7,7 @@ mod cross_validation;
 mod network;
 mod network_accuracy;
 mod nist;
+mod nist_problems;
 mod optimality;
 mod reference;
 mod support;
