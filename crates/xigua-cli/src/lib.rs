@@ -6,6 +6,7 @@ mod output;
 mod panics;
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -50,9 +51,9 @@ enum Command {
 }
 
 impl Command {
-    fn run(self) -> Outcome {
+    fn run(self, program: Option<PathBuf>) -> Outcome {
         match self {
-            Self::Experiment(args) => args.run(),
+            Self::Experiment(args) => args.run(program),
             Self::Predict(args) => args.run(),
             Self::Inspect(args) => args.run(),
             Self::Score(args) => args.run(),
@@ -76,8 +77,17 @@ impl Command {
 /// assert_eq!(xigua_cli::run(["xigua", "inspect", "no-such-file.csv"]), ExitCode::from(2));
 /// ```
 pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
-    let args: Vec<OsString> = args.into_iter().map(Into::into).collect();
+    run_as(None, args.into_iter().map(Into::into).collect()).into()
+}
+
+/// As [`run`], for a host such as an interpreter, and gives the exit code as a number. Slurm's jobs
+/// start the `program`, which by default is this process's own.
+///
+/// ```
+/// assert_eq!(xigua_cli::run_as(Some("/opt/xigua".into()), vec!["xigua".into(), "cook".into()]), 2);
+/// ```
+pub fn run_as(program: Option<PathBuf>, args: Vec<OsString>) -> u8 {
     let cli = Cli::try_parse_from(args).map_err(Failure::Usage);
-    let outcome = cli.and_then(|cli| panics::reported_last(|| cli.command.run()));
-    outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+    let outcome = cli.and_then(|cli| panics::reported_last(|| cli.command.run(program)));
+    outcome.map_or_else(Failure::report, |()| 0)
 }

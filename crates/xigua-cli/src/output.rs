@@ -2,7 +2,6 @@
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, ErrorKind, Write};
-use std::process::ExitCode;
 
 use serde::Serialize;
 use xigua_core::Error;
@@ -24,16 +23,17 @@ impl<E: Into<Error>> From<E> for Failure {
 }
 
 impl Failure {
-    pub(crate) fn report(self) -> ExitCode {
+    /// Prints it, and gives the exit code.
+    pub(crate) fn report(self) -> u8 {
         match self {
             Self::Usage(usage) => {
                 // There is nowhere left to report a failure to print.
                 let _ = usage.print();
-                ExitCode::from(if usage.use_stderr() { 2 } else { 0 })
+                if usage.use_stderr() { 2 } else { 0 }
             }
             Self::Error(error) => {
                 remark(&format_args!("error: {error}\n"));
-                ExitCode::from(if error.is_bad_input() { 2 } else { 1 })
+                if error.is_bad_input() { 2 } else { 1 }
             }
         }
     }

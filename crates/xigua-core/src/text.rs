@@ -31,6 +31,30 @@ pub fn printable(text: &str) -> String {
 /// assert_eq!(with_flags("name it in `drop=`, or raise `l2`"), "name it in --drop, or raise `l2`");
 /// ```
 pub fn with_flags(message: &str) -> String {
+    let flag = |key: &str, value: &str| format!("--{} {value}", key.replace('_', "-"));
+    respelled(message, |key, value| flag(key, value).trim_end().to_owned())
+}
+
+/// The same `message` as Python shows it, where a setting is a keyword argument.
+///
+/// ```
+/// use xigua_core::text::with_keywords;
+///
+/// assert_eq!(with_keywords("give `date_order=dmy` or `skip=2`"), "give date_order=\"dmy\" or skip=2");
+/// assert_eq!(with_keywords("name it in `drop=`, or give `header=false`"), "name it in drop=, or give header=False");
+/// ```
+pub fn with_keywords(message: &str) -> String {
+    respelled(message, |key, value| match value {
+        "true" => format!("{key}=True"),
+        "false" => format!("{key}=False"),
+        _ if value.starts_with('"') || value.bytes().all(|byte| byte.is_ascii_digit()) => {
+            format!("{key}={value}")
+        }
+        _ => format!("{key}={value:?}"),
+    })
+}
+
+fn respelled(message: &str, spell: impl Fn(&str, &str) -> String) -> String {
     fn setting(text: &str) -> Option<(&str, &str, &str)> {
         let (key, rest) = text.strip_prefix('`')?.split_once('=')?;
         let is_key = !key.is_empty() && key.chars().all(|c| c.is_ascii_lowercase() || c == '_');
@@ -41,7 +65,7 @@ pub fn with_flags(message: &str) -> String {
         shown += &rest[..start];
         match setting(&rest[start..]) {
             Some((key, value, after)) => {
-                shown += format!("--{} {value}", key.replace('_', "-")).trim_end();
+                shown += &spell(key, value);
                 rest = after;
             }
             None => (shown, rest) = (shown + "`", &rest[start + 1..]),

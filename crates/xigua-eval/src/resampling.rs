@@ -173,6 +173,16 @@ impl Resampling {
         }
     }
 
+    /// Those same rows, each after the number of its split.
+    pub fn tested(&self, splits: Range<usize>) -> Vec<(usize, usize)> {
+        let mut tested = Vec::new();
+        for split in splits {
+            tested
+                .extend(self.test_rows(split..split + 1).iter().map(|&row| (split, row as usize)));
+        }
+        tested
+    }
+
     /// With times and groups, how many rows the last split trains on, and how many it could have if
     /// no group went on past the start of its test rows.
     pub(crate) fn last_training_rows(&self) -> Option<(usize, usize)> {

@@ -100,16 +100,25 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
 
 /// Reads a JSON file that should hold `what`, in a `format` up to the `latest`.
 pub fn read_json<T: DeserializeOwned>(path: &Path, what: &str, latest: u32) -> Result<T> {
+    parse_json(path, &read(path)?, what, latest)
+}
+
+/// The same for the `bytes` of such a file.
+pub fn parse_json<T: DeserializeOwned>(
+    path: &Path,
+    bytes: &[u8],
+    what: &str,
+    latest: u32,
+) -> Result<T> {
     #[derive(Deserialize)]
     struct Header {
         format: u32,
     }
-    let bytes = read(path)?;
     let invalid = |cause: serde_json::Error| {
         unreadable(path, format!("is not {what}, or is damaged: {cause}"), Some(cause.into()))
     };
-    check_format(path, serde_json::from_slice::<Header>(&bytes).map_err(invalid)?.format, latest)?;
-    serde_json::from_slice(&bytes).map_err(invalid)
+    check_format(path, serde_json::from_slice::<Header>(bytes).map_err(invalid)?.format, latest)?;
+    serde_json::from_slice(bytes).map_err(invalid)
 }
 
 /// Refuses a file of a later `format` than the `latest` of its kind. Every earlier one is read.

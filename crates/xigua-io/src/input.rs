@@ -14,7 +14,6 @@ use std::path::{Path, PathBuf};
 /// # Ok::<(), xigua_io::Error>(())
 /// ```
 pub struct Input {
-    /// What messages call it.
     pub(crate) name: String,
     pub(crate) origin: Origin,
 }
@@ -27,6 +26,11 @@ pub(crate) enum Origin {
 }
 
 impl Input {
+    /// What messages call it.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
     /// A file's content, in any format. `name` stands for it in messages.
     pub fn bytes(name: &str, bytes: impl Into<Vec<u8>>) -> Self {
         Self { name: name.to_owned(), origin: Origin::Bytes(bytes.into()) }

@@ -225,12 +225,7 @@ pub fn test_predictions(out: &mut dyn Write, run: &Run, carried: &[Carried]) -> 
         let name = field(&fits.info.name);
         for piece in &fits.tests {
             let Ok(predictions) = &piece.outcome else { continue };
-            let mut rows = Vec::with_capacity(predictions.len());
-            for split in piece.splits.clone() {
-                rows.extend(
-                    resampling.test_rows(split..split + 1).iter().map(|&row| (split, row as usize)),
-                );
-            }
+            let rows = resampling.tested(piece.splits.clone());
             let labels = answers.labels(predictions);
             lines(out, rows.len(), &|line, at| {
                 let ((split, row), mut digits) = (rows[at], itoa::Buffer::new());

@@ -1,13 +1,13 @@
 //! The sentences of the three answers, which must be right when they are forwarded alone.
 
-use xigua_core::text::{column_name, count, listed};
+use xigua_core::text::{column_name, count, listed, with_flags};
 use xigua_core::{Note, Severity};
 use xigua_eval::{
     Caveat, DataNote, DataSummary, DependenceKind, Findings, Lead, Outcome, Scenario, Untested,
 };
 use xigua_metrics::Metric;
 
-use crate::wording::{self, note};
+use crate::wording;
 
 /// The most rivals that are named.
 const RIVALS: usize = 5;
@@ -18,7 +18,11 @@ pub(crate) struct Headline<'a> {
     findings: &'a Findings,
     ranking: Metric,
     shown: Metric,
+    spell: Spell,
 }
+
+/// What spells the settings that a sentence names, such as [`with_flags`].
+pub(crate) type Spell = fn(&str) -> String;
 
 impl<'a> Headline<'a> {
     pub(crate) fn new(findings: &'a Findings, ranking: Metric) -> Self {
@@ -26,7 +30,16 @@ impl<'a> Headline<'a> {
             findings,
             ranking,
             shown: if ranking == Metric::Mse { Metric::Rmse } else { ranking },
+            spell: with_flags,
         }
+    }
+
+    pub(crate) fn spelled_by(self, spell: Spell) -> Self {
+        Self { spell, ..self }
+    }
+
+    fn note(self, note: &impl Note) -> String {
+        (self.spell)(&note.to_string())
     }
 
     fn convert(self, score: f64) -> f64 {
@@ -78,7 +91,7 @@ impl<'a> Headline<'a> {
     pub(crate) fn expectation(self) -> String {
         let winner = &self.findings.winner;
         let range = self.in_brackets(winner.interval, winner.rough.as_ref());
-        let allowance = self.with_luck().map_or("", |_| ", allowing for the luck of the pick");
+        let allowance = self.uncorrected().map_or("", |_| ", corrected for selection bias");
         format!("{} on {}{range}{allowance}{}", self.expected(), self.new_data(), self.size())
     }
 
@@ -93,11 +106,11 @@ impl<'a> Headline<'a> {
         }
     }
 
-    /// The winner's score before the luck of the pick is taken off, if that shows in its digits.
-    pub(crate) fn with_luck(self) -> Option<String> {
+    /// The winner's score before its selection bias is taken off, if that shows in its digits.
+    pub(crate) fn uncorrected(self) -> Option<String> {
         let winner = &self.findings.winner;
-        let lucky = self.score(winner.expected + self.ranking.direction().sign() * winner.optimism);
-        (lucky != self.score(winner.expected)).then_some(lucky)
+        let mean = self.score(winner.expected + self.ranking.direction().sign() * winner.optimism);
+        (mean != self.score(winner.expected)).then_some(mean)
     }
 
     /// What to expect on other new data, and the flag that ranks the learners by it.
@@ -107,14 +120,15 @@ impl<'a> Headline<'a> {
             move |Scenario { kind, column, learner, expected, interval, rough, .. }| {
                 let (column, range) =
                     (column_name(column), self.in_brackets(*interval, rough.as_ref()));
-                let (data, flag) = match kind {
-                    DependenceKind::Later => ("on later dates".to_owned(), "--time"),
-                    DependenceKind::NewGroups => (format!("for new values of {column}"), "--group"),
+                let (data, key) = match kind {
+                    DependenceKind::Later => ("on later dates".to_owned(), "time"),
+                    DependenceKind::NewGroups => (format!("for new values of {column}"), "group"),
                 };
                 let whose =
                     if *learner == winner.name { String::new() } else { format!(" of {learner}") };
+                let remedy = (self.spell)(&format!("`{key}={column}`"));
                 format!(
-                    "about {}{whose} {data}{range}. To choose for that, give {flag} {column}",
+                    "about {}{whose} {data}{range}. To choose for that, give {remedy}",
                     self.named(*expected)
                 )
             },
@@ -192,20 +206,21 @@ impl<'a> Headline<'a> {
     pub(crate) fn best_single(self) -> Option<String> {
         let name = self.findings.winner.best_single.as_ref()?;
         Some(format!(
-            "{name} is the best single learner, {}. To save it, give --ship {name}",
-            self.gap(name)?
+            "{name} is the best single learner, {}. To save it, give {}",
+            self.gap(name)?,
+            (self.spell)(&format!("`ship={name}`"))
         ))
     }
 
-    /// How far a learner is behind the leader, and whether that is more than luck.
+    /// How far a learner is behind the leader, and whether that is significant.
     fn gap(self, name: &str) -> Option<String> {
         let mean =
             |name| Some(self.convert(self.findings.learner(name)?.score(&self.ranking)?.mean?));
         let gap = wording::score(self.shown, (mean(self.findings.leader())? - mean(name)?).abs());
         let verdict = match self.findings.comparison(self.findings.leader(), name)?.outcome {
-            Outcome::Better => "a real gap",
+            Outcome::Better => "significant",
             Outcome::Equivalent => "inside the margin",
-            Outcome::Worse | Outcome::Undecided => "which may be luck",
+            Outcome::Worse | Outcome::Undecided => "not significant",
         };
         Some(format!("behind by {gap} in {} ({verdict})", self.shown.label()))
     }
@@ -247,16 +262,22 @@ impl<'a> Headline<'a> {
             .chain(self.findings.metrics.iter().filter_map(shown));
         let scores = scores.collect::<Vec<_>>().join(", ");
         let sentence = format!("{scores} for {} on {}.", test.learner, count(test.rows, "row"));
-        Some(
-            [sentence].into_iter().chain(test.notes.iter().map(note)).collect::<Vec<_>>().join(" "),
-        )
+        let notes = test.notes.iter().map(|note| self.note(note));
+        Some([sentence].into_iter().chain(notes).collect::<Vec<_>>().join(" "))
     }
 
     /// Whatever may void the headline.
     pub(crate) fn warnings(self) -> impl Iterator<Item = String> {
-        let of_data = self.findings.data.notes.iter().filter(|found| is_warning(*found)).map(note);
-        of_data.chain(self.findings.notes.iter().filter(|found| is_warning(*found)).map(note))
+        warnings(self.findings).map(move |warning| (self.spell)(&warning))
     }
+}
+
+/// The notes that may void the headline of these `findings`, with settings as
+/// [`with_flags`] takes them.
+pub fn warnings(findings: &Findings) -> impl Iterator<Item = String> {
+    let of_data = findings.data.notes.iter().filter(|note| is_warning(*note));
+    let of_run = findings.notes.iter().filter(|note| is_warning(*note));
+    of_data.map(ToString::to_string).chain(of_run.map(ToString::to_string))
 }
 
 pub(crate) fn is_warning(note: &impl Note) -> bool {

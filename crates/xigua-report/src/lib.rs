@@ -21,8 +21,11 @@ mod headline;
 mod report;
 mod sections;
 mod segments;
+mod standings;
 pub mod terminal;
 mod text;
 mod wording;
 
+pub use headline::warnings;
 pub use report::{Report, html};
+pub use standings::{Standing, standings};

@@ -166,7 +166,7 @@ struct ClusterArgs {
 }
 
 impl Args {
-    pub(crate) fn run(self) -> Outcome {
+    pub(crate) fn run(self, program: Option<PathBuf>) -> Outcome {
         let Self { input, out, threads, dry_run, cluster, data, comparison, diagnosis, reading } =
             self;
         let flags = flags(data, comparison, diagnosis, reading);
@@ -175,7 +175,8 @@ impl Args {
             let study = Study::new(&plan, out.as_deref())?;
             match (cluster.slurm, cluster.shard) {
                 (Some(shards), _) => {
-                    let (shards, program, options) = (shards as usize, program()?, cluster.sbatch);
+                    let program = program.map_or_else(own_program, Ok)?;
+                    let (shards, options) = (shards as usize, cluster.sbatch);
                     let slurm = Slurm { shards, program, threads: threads.count(), options };
                     match dry_run {
                         true => output::print(&slurm.script(&study)?),
@@ -231,7 +232,7 @@ fn flags(
     }
 }
 
-fn program() -> Result<PathBuf, Error> {
+fn own_program() -> Result<PathBuf, Error> {
     std::env::current_exe()
         .map_err(|cause| Error::Failed(format!("cannot find xigua itself: {cause}")))
 }

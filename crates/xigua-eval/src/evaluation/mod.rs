@@ -162,6 +162,11 @@ impl Evaluation {
             .cancel_on(&self.cancellation)
     }
 
+    /// The position of each of [those](Self::whole) rows in the data as it was given.
+    pub fn whole_source_rows(&self) -> &[u32] {
+        self.whole.as_ref().map_or(self.resampling.source_rows(), |(_, rows)| rows)
+    }
+
     /// The learners, in the order given.
     pub fn learners(&self) -> &[NamedLearner] {
         &self.learners

@@ -1,5 +1,6 @@
 //! Settings from a command line, which take the place of a plan's.
 
+use serde::Deserialize;
 use xigua_core::{Error, Result, WeightKind};
 use xigua_ensemble::Effort;
 use xigua_eval::PairTest;
@@ -13,7 +14,8 @@ use crate::diagnosis::{DiagnosisKind, Vary};
 use crate::plan::Plan;
 
 /// The flags of `xigua experiment`. Each that is given replaces the plan's key of that name.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 #[expect(missing_docs, reason = "each is documented as a key of the plan")]
 pub struct Flags {
     pub target: Option<String>,

@@ -7,6 +7,10 @@
 use toml::de::DeValue;
 use toml::{Table, Value};
 
+use super::source::DataPlan;
+use crate::catalogue::LearnerSpec;
+use crate::toml_reader::Mistake;
+
 /// Where a mistake is.
 #[derive(Default)]
 pub(super) struct Place {
@@ -34,6 +38,19 @@ impl Place {
     pub(super) fn subject(&self) -> String {
         let whose = if self.is_item { "an item of " } else { "" };
         self.keys.last().map_or("it".to_owned(), |key| format!("{whose}`{key}`"))
+    }
+
+    /// Adds the keys that serde does not list for this place to those that a `mistake` offers.
+    pub(super) fn add_shared_keys(&self, mistake: &mut Mistake) {
+        let shared = match self.keys.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+            ["learners", .., "search", _] => &[],
+            ["learners", ..] => &LearnerSpec::SHARED_KEYS[..],
+            ["data" | "tables", _] => &DataPlan::FILE_KEYS,
+            _ => &[],
+        };
+        if let Mistake::UnknownKey { known, .. } = mistake {
+            known.extend(shared);
+        }
     }
 
     fn descend(&mut self, value: &Value, written: &DeValue<'_>, fails: &dyn Fn(Value) -> bool) {

@@ -1,6 +1,7 @@
 //! Plans: an experiment on a file, as TOML.
 
 pub(crate) mod flags;
+mod keywords;
 mod mistakes;
 pub(crate) mod source;
 
@@ -366,15 +367,7 @@ impl Plan {
         if error.is_of_type() {
             return Err(mistake(place.offset, format!("{} {error}", place.subject())));
         }
-        let shared = match place.keys.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-            ["learners", .., "search", _] => &[],
-            ["learners", ..] => &LearnerSpec::SHARED_KEYS[..],
-            ["data" | "tables", _] => &DataPlan::FILE_KEYS,
-            _ => &[],
-        };
-        if let Mistake::UnknownKey { known, .. } = &mut error {
-            known.extend(shared);
-        }
+        place.add_shared_keys(&mut error);
         Err(mistake(place.offset, error.to_string()))
     }
 

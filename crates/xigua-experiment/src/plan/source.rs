@@ -106,7 +106,7 @@ impl DataPlan {
     /// If it is the training table.
     pub fn test(&self) -> Result<Option<&Path>> {
         let Self { source, test, .. } = self.absolute();
-        match test.map(Source::Path) == source {
+        match test.is_some() && test.map(Source::Path) == source {
             true => Err(Error::setting("test", "is the training table: give other rows")),
             false => Ok(self.test.as_deref()),
         }

@@ -71,7 +71,7 @@ impl SavedModel {
     pub(super) fn check(&self, details: Details) -> Result<()> {
         let lacks = |setting, what| {
             let problem = format!(
-                "needs {what}, which this model was saved without: run its experiment again, as in `xigua experiment plan.toml`"
+                "needs {what}, which this model was saved without: run its experiment again"
             );
             Err(Error::setting(setting, problem))
         };

@@ -138,7 +138,19 @@ impl SavedModel {
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let file = if path.is_dir() { &path.join(Self::FILE) } else { path };
-        files::read_json(file, "a xigua model", Self::FORMAT)
+        Self::parse(file, &files::read(file)?)
+    }
+
+    /// Reads what [`to_json`](Self::to_json) gave.
+    ///
+    /// # Errors
+    /// As [`load`](Self::load).
+    pub fn from_json(json: &[u8]) -> Result<Self> {
+        Self::parse(Path::new(Self::FILE), json)
+    }
+
+    fn parse(file: &Path, json: &[u8]) -> Result<Self> {
+        files::parse_json(file, json, "a xigua model", Self::FORMAT)
     }
 
     /// Whether `path` is a run folder or a model's JSON, and so is not meant as a table.

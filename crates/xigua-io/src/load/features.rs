@@ -4,7 +4,7 @@ use xigua_core::Table;
 
 use super::DataSettings;
 use super::roles::Roles;
-use crate::{DataNote, Format, Result, Sheet};
+use crate::{DataNote, Format, ParseSettings, Result, Sheet};
 
 /// The features of every row of a file.
 #[derive(Clone, Debug)]
@@ -16,6 +16,8 @@ pub struct Features {
     pub weights: Option<Vec<f64>>,
     /// What was left out or decided.
     pub notes: Vec<DataNote>,
+    /// What to keep with a model of them, for [`read_for`](crate::read_for).
+    pub parse_settings: ParseSettings,
 }
 
 impl Sheet {
@@ -42,13 +44,16 @@ impl Sheet {
         let label = self.default_target.filter(|_| self.form.format == Format::Libsvm);
         let roles = Roles::new(self, settings, label)?;
         let mut notes = self.notes().iter().cloned().map(Into::into).collect();
-        let columns = self.features(&roles, &mut notes)?.into_iter().map(|typed| typed.column);
+        let features = self.features(&roles, &mut notes)?;
+        let parse_settings = ParseSettings::of(self, &features, None);
+        let columns = features.into_iter().map(|typed| typed.column);
         let rows: Vec<u32> = (0..self.len() as u32).collect();
         let weights = |index| self.complete(index, &self.weights(index)?, &rows, "weight");
         Ok(Features {
             table: Table::with_len(self.len(), columns.collect())?,
             weights: roles.weight.map(weights).transpose()?,
             notes,
+            parse_settings,
         })
     }
 }

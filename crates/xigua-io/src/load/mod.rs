@@ -130,7 +130,7 @@ impl Sheet {
         let dates = time.filter(|time| time.column.column_type() == ColumnType::DateTime);
         let calendar_column = dates.as_ref().map(|dates| dates.column.name().to_owned());
         features.extend(dates);
-        let parse_settings = ParseSettings::of(self, &features, target_column);
+        let parse_settings = ParseSettings::of(self, &features, Some(target_column));
         let dropped = self.dropped(&roles);
         let keep_rows = |Typed { column, .. }| {
             if rows.len() == self.len() { column } else { column.take(&rows) }

@@ -49,6 +49,11 @@ impl ParseSettings {
             .then(|| text_of(value, column_type))
     }
 
+    /// Whether a number or a word of the user's choice stands for a missing cell.
+    pub fn has_missing_markers(&self) -> bool {
+        !self.missing.is_empty()
+    }
+
     /// A model of format 1 stored no types, but listed its dates here.
     fn column_type(&self, field: &Field) -> ColumnType {
         let listed = || self.dates.contains_key(&field.name).then_some(ColumnType::DateTime);
@@ -71,11 +76,11 @@ impl ParseSettings {
         }
     }
 
-    pub(crate) fn of(sheet: &Sheet, features: &[Typed], target: usize) -> Self {
+    pub(crate) fn of(sheet: &Sheet, features: &[Typed], target: Option<usize>) -> Self {
         let dates =
             features.iter().filter_map(|typed| Some((typed.column.name().into(), typed.dates?)));
         let lenient = sheet.options.numbers.iter().filter_map(|name| sheet.position(name).ok());
-        let places = || Places {
+        let places = |target| Places {
             columns: sheet.place(sheet.names().len() - 1) + 1,
             target: sheet.place(target),
         };
@@ -84,7 +89,7 @@ impl ParseSettings {
             dates: dates.collect(),
             missing: sheet.options.missing.clone(),
             lenient: lenient.map(|index| sheet.names()[index].clone()).collect(),
-            headerless: (!sheet.form.header).then(places),
+            headerless: target.filter(|_| !sheet.form.header).map(places),
             decimal: sheet.options.decimal,
             twins: sheet.names().iter().filter(|name| names.has_twin(name)).cloned().collect(),
             repeated: sheet.repeats().map(|(_, name)| name.to_owned()).collect(),

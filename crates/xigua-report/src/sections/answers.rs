@@ -67,8 +67,8 @@ impl Case<'_> {
         let sentences = [
             Some(format!("That is for {}{}.", headline.new_data(), headline.size())),
             Some(interval),
-            headline.with_luck().map(|mean| {
-                format!("It scored {mean}, but owes some of that to being the luckiest.")
+            headline.uncorrected().map(|mean| {
+                format!("Its mean is {mean}, but the best of several means is optimistic.")
             }),
             headline.recall().map(|recall| wording::capitalised(&recall)),
             headline.test_scores().map(|scores| format!("Test file: {scores}")),

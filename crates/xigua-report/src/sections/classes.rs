@@ -19,7 +19,9 @@ impl Case<'_> {
         let Some(positive) = &self.findings.data.positive else { return };
         let Some(Ranked { prevalence, curves, enclosures, .. }) = &self.evidence.ranked else {
             if self.findings.protocol == xigua_split::Protocol::LeaveOneOut {
-                out.text("Leave-one-out gives no fair curves, as each row is scored by a model of its own.");
+                out.text(
+                    "Leave-one-out has no curves, as each row is scored by a model of its own.",
+                );
             }
             return;
         };
@@ -76,8 +78,8 @@ impl Case<'_> {
 
         let costs = curves.iter().flat_map(|each| &each.cost).map(|[_, cost]| *cost);
         let up = Axis::around("normalised expected cost", costs.chain([0.0, 0.01]));
-        let caption = "Cost curves, each at its best threshold; lower is better. The right suits \
-                       positives that are common or costly to miss, and the left costly false alarms.";
+        let caption = "Cost curves, each at its best threshold; lower is better. Look to the right if positives are common or costly \
+                       to miss, and to the left if false alarms are costly.";
         out.figure(
             "cost",
             caption,

@@ -56,8 +56,8 @@ impl<'a> Case<'a> {
             let mut caption = format!("How {} moves the scores of {learner}.", curve.setting);
             if let Some(best) = curve.best.and_then(|at| labels.get(at)) {
                 caption += &format!(
-                    " The test score is best at {best}, and flattered by that choice: tune the \
-                     setting for a fair one."
+                    " The test score is best at {best}, which is optimistic: tune the \
+                     setting to get an unbiased score."
                 );
             }
             self.curve(
@@ -137,8 +137,8 @@ impl<'a> Case<'a> {
         if !learners.is_empty() {
             out.text(
                 "How much worse test rows are predicted once a feature is shuffled among them: the \
-                 mean and the range over the folds. Features that stand in for each other may all \
-                 seem unimportant.",
+                 mean and the range over the folds. Correlated features may \
+                 all seem unimportant.",
             );
         }
         for (learner, all) in learners {

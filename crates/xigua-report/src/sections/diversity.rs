@@ -80,7 +80,7 @@ impl Case<'_> {
                 }
             }
         }
-        out.table("Averaging the members takes their ambiguity, or spread, off their error.", grid);
+        out.table("The ensemble's error is its members' mean error minus their ambiguity, which is their variance.", grid);
     }
 }
 

@@ -18,8 +18,8 @@ impl Case<'_> {
         };
         out.text(&format!(
             "The saved model's mean {answer} when one feature is set to a value, and the others \
-             take their usual ones (partial dependence). That shows the model, and need not be a \
-             cause. \"xigua predict --explain\" gives the reasons for a single row."
+             take their usual ones (partial dependence). It describes the model, \
+             and need not be causal. \"xigua predict --explain\" gives the reasons for a single row."
         ));
         // One scale for all, so that their sizes compare.
         let answers = Axis::around(

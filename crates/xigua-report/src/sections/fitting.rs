@@ -30,8 +30,8 @@ impl Case<'_> {
             (!sound.is_empty()).then(|| format!("Not shown to do either: {}.", listed(&sound)));
         out.text(
             "A learner overfits if it scores much better on its training rows than on new ones, and \
-             underfits if even there it scores much worse than the leader does on new ones. Much is \
-             a tenth of the way from guessing to perfection, before any chosen threshold.",
+             underfits if even there it scores much worse than the leader does on new ones. The limit is 10% of the gap between the baseline's \
+             score and a perfect one, before any threshold is chosen.",
         );
         let advice = learners
             .iter()
@@ -71,7 +71,7 @@ impl Case<'_> {
             ref changes => format!("To counter that, {}.", changes.join(" or ")),
         };
         let leads = match learner.info.name == self.findings.leader() {
-            true => " It leads even so: keep a change only if the test score gains.",
+            true => " It is still the leader, so keep a change only if the test score improves.",
             false => "",
         };
         let (name, training, test) = (&learner.info.name, self.score(training), self.score(test));

@@ -85,8 +85,8 @@ impl Case<'_> {
         }
         let kind = if pairs.iter().any(|pair| pair.rough.is_some()) { "rough" } else { "95%" };
         let mut caption = format!(
-            "Paired gaps to {leader}, with {kind} intervals. An interval is for its pair alone, so \
-             one may miss 0 while the verdict is undecided."
+            "Paired gaps to {leader}, with {kind} intervals. An interval is for its pair alone, so it may exclude 0 \
+             while the adjusted verdict is undecided."
         );
         if let Some(margin) = margin {
             plot.band([-margin, margin], MARGIN);

@@ -79,7 +79,7 @@ impl Case<'_> {
         }));
         if findings.winner.optimism > 0.0 {
             sentences.push(format!(
-                "The winner's expected score is made worse by {}, which allows for having picked the best.",
+                "The winner's expected score is corrected for selection bias by {}.",
                 self.score(findings.winner.optimism)
             ));
         }

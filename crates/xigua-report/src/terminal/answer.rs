@@ -3,21 +3,32 @@
 use std::fmt::{self, Display};
 
 use xigua_core::Seed;
-use xigua_core::text::printable;
-use xigua_eval::{DataSummary, Findings, LearnerFindings, Score};
+use xigua_core::text::{printable, with_flags};
+use xigua_eval::{DataSummary, Findings, Score};
 use xigua_metrics::Metric;
 
 use crate::grid::Grid;
 use crate::headline::{Headline, is_warning};
+use crate::standings::{Standing, in_order, standings};
 use crate::text::p_value;
 use crate::wording;
 
 /// The findings on the table of this name: what to ship, what to expect, and whether its lead is
 /// real; then every learner's scores.
 pub fn answer(table: &str, findings: &Findings) -> impl Display {
+    answer_spelled(table, findings, with_flags)
+}
+
+/// As [`answer`], where `spell` writes the settings that are named, as
+/// [`with_keywords`](xigua_core::text::with_keywords) does for Python.
+pub fn answer_spelled(table: &str, findings: &Findings, spell: fn(&str) -> String) -> impl Display {
     fmt::from_fn(move |f| {
         let Findings { data, splits, seed, .. } = findings;
-        let notes = data.notes.iter().filter(|note| !is_warning(*note)).map(wording::note);
+        let notes = data
+            .notes
+            .iter()
+            .filter(|note| !is_warning(*note))
+            .map(|note| spell(&note.to_string()));
         f.write_str(&heading_with(
             table,
             data,
@@ -28,7 +39,7 @@ pub fn answer(table: &str, findings: &Findings) -> impl Display {
         let Some((&ranking, others)) = findings.metrics.split_first() else { return Ok(()) };
 
         writeln!(f)?;
-        let headline = Headline::new(findings, ranking);
+        let headline = Headline::new(findings, ranking).spelled_by(spell);
         let mut line = |label: &str, text: String| writeln!(f, "{label:12}{}", printable(&text));
         line("Ship", findings.winner.name.clone())?;
         line("Expect", headline.expectation())?;
@@ -45,7 +56,11 @@ pub fn answer(table: &str, findings: &Findings) -> impl Display {
         }
         super::write_segments(f, &findings.segments, ranking)?;
 
-        let notes = findings.notes.iter().filter(|note| !is_warning(*note)).map(wording::note);
+        let notes = findings
+            .notes
+            .iter()
+            .filter(|note| !is_warning(*note))
+            .map(|note| spell(&note.to_string()));
         let choices = in_order(findings).filter_map(wording::choices);
         let remarks: Vec<String> =
             notes.chain(wording::remarks(findings, in_order(findings))).chain(choices).collect();
@@ -73,13 +88,6 @@ fn heading_with(
     [first].into_iter().chain(notes).map(|line| printable(&line) + "\n").collect()
 }
 
-/// The learners, best first, and then those without a rank.
-fn in_order(findings: &Findings) -> impl Iterator<Item = &LearnerFindings> {
-    let unranked =
-        findings.learners.iter().filter(|learner| !findings.ranking.contains(&learner.name));
-    findings.ranking.iter().filter_map(|name| findings.learner(name)).chain(unranked)
-}
-
 pub(crate) fn leaderboard(findings: &Findings, ranking: Metric, others: &[Metric]) -> Grid {
     let (name, training) = (ranking.label(), format!("training {}", ranking.label()));
     let scores = findings.learners.iter().filter_map(|learner| learner.score(&ranking));
@@ -93,19 +101,12 @@ pub(crate) fn leaderboard(findings: &Findings, ranking: Metric, others: &[Metric
     let headings = ["learner", &name, intervals, "behind by", "p", "verdict", &training];
     let other_headings = others.iter().map(|&metric| metric.label());
     let mut grid = Grid::new(headings.map(str::to_owned).into_iter().chain(other_headings));
-    for learner in in_order(findings) {
+    for Standing { learner, comparison: pair, verdict } in standings(findings) {
         let mean = |&metric: &Metric| match learner.score(&metric).and_then(|score| score.mean) {
             Some(mean) => wording::score(metric, mean),
             None => "-".to_owned(),
         };
         let score = learner.score(&ranking);
-        let pair = findings.comparison(findings.leader(), &learner.name);
-        let verdict = match pair {
-            Some(pair) => wording::verdict(pair.outcome),
-            None if learner.name == findings.leader() => "leader",
-            None if learner.failure.is_some() => "failed",
-            None => "no score",
-        };
         let overfits = if learner.overfits { " overfits" } else { "" };
         let cells = [
             Some(learner.name.clone()),

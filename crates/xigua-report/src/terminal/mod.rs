@@ -14,7 +14,7 @@ use crate::grid::Grid;
 use crate::segments::Segments;
 use crate::text::printable_except;
 pub(crate) use answer::leaderboard;
-pub use answer::{answer, heading};
+pub use answer::{answer, answer_spelled, heading};
 pub use model::model;
 pub(crate) use model::summary_grid;
 pub(crate) use ranking::ranks;

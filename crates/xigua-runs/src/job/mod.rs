@@ -8,14 +8,15 @@ use std::path::{Path, PathBuf};
 
 use xigua_core::{CancellationToken, Error, Result};
 use xigua_eval::evidence::Renderer;
-use xigua_eval::{Evaluation, Progress, Stopwatch, Timings};
+use xigua_eval::{Evaluation, OutOfFoldPredictions, Progress, Stopwatch, Timings};
 use xigua_experiment::diagnosis::DiagnosisPlan;
 use xigua_experiment::{Answer, Experiment, Plan, SavedModel, files};
-use xigua_io::ParseSettings;
+use xigua_io::{Input, ParseSettings, Sheet};
 
 use self::estimate::Estimate;
 use self::resumable::{Resumable, Reuse};
 use self::test_file::TestFile;
+use crate::external::predictions;
 use crate::fingerprint::Fingerprint;
 use crate::folder::{self, PLAN, RESULT, RunFolder};
 use crate::location::{Location, default_folder};
@@ -46,6 +47,7 @@ pub struct Job {
     diagnosis: DiagnosisPlan,
     parse_settings: ParseSettings,
     test: Option<TestFile>,
+    external: Vec<OutOfFoldPredictions>,
     timings: Timings,
 }
 
@@ -57,6 +59,8 @@ pub struct Finished {
     pub table: String,
     /// The findings, the best model that was fitted here, and every prediction.
     pub answer: Answer,
+    /// The content of `model.json`: the best built-in learner's model.
+    pub model: Option<SavedModel>,
     /// The run folder.
     pub folder: RunFolder,
     /// The files for people that were written there.
@@ -78,7 +82,7 @@ impl Job {
     /// # Errors
     /// If the table cannot be read, the plan does not suit it, or `out` holds something else.
     pub fn new(plan: &Plan, out: Option<&Path>) -> Result<Self> {
-        Self::planned(plan, out, None)
+        Self::reading(plan, None, None, out)
     }
 
     /// As [`new`](Self::new), for an experiment on data in memory, which results call `table`.
@@ -96,19 +100,55 @@ impl Job {
         Self::placed(table.into(), experiment, out, None)
     }
 
-    /// As [`new`](Self::new), where the default folder is inside any `parent`.
-    pub(crate) fn planned(plan: &Plan, out: Option<&Path>, parent: Option<&Path>) -> Result<Self> {
+    /// As [`new`](Self::new), where any `table` and any `test` rows take the place of the plan's
+    /// files, and can be in memory.
+    ///
+    /// ```
+    /// use xigua_io::{Input, bundled::Bundled};
+    ///
+    /// let (plan, out) = ("data.target = 'species'".parse()?, tempfile::tempdir()?);
+    /// let table = Input::bytes("birds", Bundled::Penguins.csv());
+    /// assert_eq!(xigua_runs::Job::reading(&plan, Some(table), None, Some(out.path()))?.table(), "birds");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As [`new`](Self::new).
+    pub fn reading(
+        plan: &Plan,
+        table: Option<Input>,
+        test: Option<Input>,
+        out: Option<&Path>,
+    ) -> Result<Self> {
+        let mut plan = plan.clone();
+        plan.data.source.take_if(|_| table.is_some());
+        plan.data.test.take_if(|_| test.is_some());
+        Self::planned(&plan, [table, test], out, None)
+    }
+
+    /// As [`reading`](Self::reading), where the default folder is inside any `parent`.
+    pub(crate) fn planned(
+        plan: &Plan,
+        [input, test]: [Option<Input>; 2],
+        out: Option<&Path>,
+        parent: Option<&Path>,
+    ) -> Result<Self> {
         if !plan.tables.is_empty() {
-            return Err(Error::setting("tables", "lists several, which a `Study` runs"));
+            return Err(Error::setting(
+                "tables",
+                "lists several, which `xigua experiment` or a `Study` runs",
+            ));
         }
-        let (mut stopwatch, table) = (Stopwatch::start(), plan.data.source()?.name());
+        let mut stopwatch = Stopwatch::start();
         // A mistake in the protocol need not wait for a large table.
-        let loaded = plan.protocol().and_then(|_| plan.data.load())?;
-        let test = plan
-            .data
-            .test()?
-            .map(|path| TestFile::read(path, &loaded, plan.reads_calendar()))
-            .transpose()?;
+        plan.protocol()?;
+        let (table, loaded) = match input {
+            Some(input) => (input.name().to_owned(), xigua_io::load(input, &plan.data.settings)?),
+            None => (plan.data.source()?.name(), plan.data.load()?),
+        };
+        let test = test.or(plan.data.test()?.map(Input::from));
+        let test =
+            test.map(|rows| TestFile::read(rows, &loaded, plan.reads_calendar())).transpose()?;
         let (settings, parse_settings) = (loaded.settings.clone(), loaded.parse_settings.clone());
         let job = Self::placed(table, plan.experiment(loaded)?, out, parent)?;
         let mut job = job.diagnosing(plan.diagnosis.clone())?;
@@ -134,8 +174,8 @@ impl Job {
             RunFolder::at(location.clone()).with_metrics(evaluation.scoring().metrics.clone());
         let work = Resumable { evaluation, location, sources: Vec::new() };
         let timings = Timings { evaluate, load: stopwatch.lap(), ..Timings::default() };
-        let (plan, diagnosis, parse_settings, test) = Default::default();
-        Ok(Self { table, work, folder, plan, diagnosis, parse_settings, test, timings })
+        let (plan, diagnosis, parse_settings, test, external) = Default::default();
+        Ok(Self { table, work, folder, plan, diagnosis, parse_settings, test, external, timings })
     }
 
     /// The same job, which also writes the `report.html` that `renderer` makes.
@@ -159,6 +199,22 @@ impl Job {
     pub fn cancel_on(mut self, token: &CancellationToken) -> Self {
         self.work.evaluation.cancel_on(token);
         self
+    }
+
+    /// Has it judge an external model too, as [`RunFolder::add`] does afterwards. That takes the
+    /// place of any of this `name` in the folder.
+    ///
+    /// # Errors
+    /// If the `predictions` are not of its splits, or the name is taken.
+    pub fn add(&mut self, name: &str, predictions: &Sheet) -> Result<()> {
+        let mut run = self.evaluation().empty_run();
+        run.learners.extend(
+            self.external.iter().map(|model| OutOfFoldPredictions::new(model.info.clone())),
+        );
+        folder::check_unique(&run, name)?;
+        let ranking = self.evaluation().scoring().metrics.first();
+        self.external.push(predictions::read(name, predictions, &run.resampling, ranking)?);
+        Ok(())
     }
 
     /// Its plan, if it has one, with every default filled in and its path resolved: `plan.toml`.
@@ -197,10 +253,21 @@ impl Job {
     /// # Errors
     /// As [`Experiment::run`], or if a file cannot be written. Finished fits are kept even so.
     pub fn run(self, progress: &(dyn Fn(Progress) + Sync)) -> Result<Finished> {
-        let Self { table, work, folder, plan, diagnosis, parse_settings, test, mut timings } = self;
+        let Self {
+            table,
+            work,
+            folder,
+            plan,
+            diagnosis,
+            parse_settings,
+            test,
+            external,
+            mut timings,
+        } = self;
         let (Resumable { evaluation, location, .. }, mut stopwatch) = (&work, Stopwatch::start());
         let _lock = location.lock()?;
         keep_diagnoses_of_earlier_format(location);
+        external.into_iter().try_for_each(|model| added::write(location, &model))?;
         let (external, empty) =
             (added::read_all(location, evaluation.resampling())?, evaluation.empty_run());
         external.iter().try_for_each(|model| folder::check_unique(&empty, &model.info.name))?;
@@ -237,11 +304,13 @@ impl Job {
         let report = folder.publish(&mut answer.findings, &answer.run, model.as_ref())?;
         timings.write += stopwatch.lap();
         files::write_json(&folder.path().join(TIMINGS), &timings)?;
-        let files = [report, model.map(|_| SavedModel::FILE), Some(RESULT), plan.map(|_| PLAN)];
+        let files =
+            [report, model.as_ref().map(|_| SavedModel::FILE), Some(RESULT), plan.map(|_| PLAN)];
         let files = files.into_iter().flatten().collect();
         Ok(Finished {
             table: meta.table,
             answer,
+            model,
             folder,
             files,
             reused,

@@ -2,13 +2,13 @@
 
 use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hasher};
-use std::path::Path;
+use std::path::PathBuf;
 
 use xigua_audit::{DataNote, Omission};
 use xigua_core::{Cells, Dataset, Error, Field, MISSING, Result, Table, Target};
 use xigua_eval::{Scoring, TestScores};
 use xigua_experiment::{SavedModel, files};
-use xigua_io::Loaded;
+use xigua_io::{Input, Loaded};
 use xigua_metrics::Metric;
 
 /// The rows of a test file that have a target.
@@ -20,7 +20,8 @@ pub(super) struct TestFile {
 
 impl TestFile {
     /// Reads the file as `training`'s was read. It is read first so that a mistake shows at once.
-    pub(super) fn read(path: &Path, training: &Loaded, needs_calendar: bool) -> Result<Self> {
+    pub(super) fn read(input: Input, training: &Loaded, needs_calendar: bool) -> Result<Self> {
+        let path = PathBuf::from(input.name());
         let mut schema = training.dataset.schema();
         // A file's calendar column is the last of its features.
         schema.features.pop_if(|_| !needs_calendar && training.dataset.calendar_column().is_some());
@@ -33,8 +34,8 @@ impl TestFile {
         schema.features.extend(training.weight_field.clone().filter(is_unread));
 
         let (parse_settings, options) = (&training.parse_settings, &training.settings.read);
-        let read = xigua_io::read_for(path, &schema, parse_settings, options, None)?;
-        let in_file = |cause: Error| files::invalid(path, cause);
+        let read = xigua_io::read_for(input, &schema, parse_settings, options, None)?;
+        let in_file = |cause: Error| files::invalid(&path, cause);
         if let Some((name, cells)) = read.unseen.iter().find(|(name, _)| *name == schema.target) {
             let problem =
                 format!("has a class that the training table lacks, in {cells} of its rows");

@@ -63,7 +63,7 @@ impl Study {
         for data in &plan.tables {
             let table = data.source()?.name();
             let alone = Plan { data: data.clone(), tables: Vec::new(), ..plan.clone() };
-            let job = Job::planned(&alone, None, Some(folder.path()));
+            let job = Job::planned(&alone, [None, None], None, Some(folder.path()));
             let job = job.map_err(|cause| Error::Table(table.clone(), cause.into()))?;
             if jobs
                 .iter()
