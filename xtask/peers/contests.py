@@ -67,6 +67,7 @@ AWKWARD_CLASSES = [case for case in AWKWARD if TABLES[case.table].classes]
 TREES = [*SMALL, *folds("letter", "diamonds"), Case("large", folds=2), *AWKWARD, *SHAPES]
 LARGE = [
     Case("million", "fit"),
+    Case("tenth-of-tall", "fit"),
     Case("tall", "fit"),
     Case("magic", "predict"),
     Case("large", "predict"),

@@ -2,6 +2,7 @@
 
 mod peers;
 mod quality;
+mod results;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -16,6 +17,7 @@ Usage: cargo xtask COMMAND [ARGS]
   calibrate   Measure the verdict's false alarms, power and coverage by simulation
   peers       Time xigua beside other libraries, and compare their quality
   quality     Measure the shipped model beside CatBoost and AutoGluon
+  results     Run those three, and write the tables of docs/results
 
 Each takes --help.";
 
@@ -29,7 +31,8 @@ fn main() -> ExitCode {
         Some("calibrate") => xtask::calibrate::run(&args),
         Some("peers") => peers::run(rest),
         Some("quality") => quality::run(rest),
-        // Only the scripts of those two call these.
+        Some("results") => results::run(&args),
+        // Only the scripts of `peers` and `quality` call these.
         Some("time-fit") => quality::time_fit(rest),
         Some("time-prediction") => peers::time_prediction(rest),
         Some("time-k-means") => peers::time_k_means(rest),

@@ -2,8 +2,12 @@
 //! if a page with Rust in it is missing here.
 
 #[cfg(doctest)]
-#[doc = include_str!("../../docs/guide.md")]
-struct Guide;
+#[doc = include_str!("../../docs/rust.md")]
+struct Rust;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+struct Readme;
 
 #[cfg(test)]
 mod tests {

@@ -3,6 +3,14 @@
 //! A cheap learner first tries each column that the audit suspects, beside a shuffled copy of it.
 //! That control has splits of the same sizes, so only the column's meaning can tell the two apart.
 //! Only a column that it flags costs any fits of the winner.
+//!
+//! A forest of 16 trees tries each on up to 3,000 rows, by four forward or grouped splits, and
+//! again with the column shuffled. If the real column raises its squared error by over a tenth,
+//! the winner is fitted on ten such splits of all rows, with the features that it ships with. The
+//! headline gives that score if it is outside the usual interval and worse by more than the
+//! margin. Without a margin, it must be a fifth further from perfect, and lose 2% of the way from
+//! guessing to perfect. Unless it is twice as far from perfect, its own interval must also leave
+//! out the usual score.
 
 use xigua_audit::Dependence;
 use xigua_core::{Dataset, Result};

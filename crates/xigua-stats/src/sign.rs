@@ -11,7 +11,8 @@ use crate::sample::Differences;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Ties {
-    /// Share them between the two sides, as Demšar (2006) does: they are evidence of no difference.
+    /// Share them between the two sides: they are evidence of no difference. Demšar (2006) drops
+    /// one of an odd number, as [`sign_test`] does; [`wilcoxon`](crate::wilcoxon()) keeps all.
     #[default]
     Split,
     /// Leave them out, as SciPy and R do by default.

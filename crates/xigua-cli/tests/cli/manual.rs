@@ -8,24 +8,55 @@ use crate::{Desk, repository};
 
 /// How the commands start that are not run here. `.ci/run` tests, builds the benchmarks and xtask,
 /// and runs XeLaTeX. Installing and fuzzing take too long for any test.
-const NOT_RUN: [&str; 8] = [
+const NOT_RUN: [&str; 9] = [
     "cargo test",
     "cargo bench",
     "cargo xtask",
     "xelatex",
     "cargo install",
+    "pip install",
     "cargo +nightly fuzz",
     "cd crates/",
     "mkdir -p fuzz/",
 ];
 
+fn pages() -> Vec<String> {
+    let files =
+        fs::read_dir(repository().join("docs")).unwrap().map(|file| file.unwrap().file_name());
+    let names = files.map(|name| format!("docs/{}", name.display()));
+    names.filter(|name| name.ends_with(".md")).chain(["README.md".into()]).collect()
+}
+
+#[test]
+fn every_link_leads_to_a_file_and_a_heading() {
+    let anchor_of = |heading: &str| {
+        let kept = heading.chars().filter(|&c| c.is_alphanumeric() || " -_".contains(c));
+        kept.collect::<String>().trim().to_lowercase().replace(' ', "-")
+    };
+    let mut broken = Vec::new();
+    for page in pages().into_iter().chain(["CHANGELOG.md".into()]) {
+        let path = repository().join(&page);
+        let text = fs::read_to_string(&path).unwrap();
+        let links = text.split("](").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0));
+        for link in links.filter(|link| !link.starts_with("https:")) {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let file = if file.is_empty() { path.clone() } else { path.with_file_name(file) };
+            let has_heading = |text: String| {
+                text.lines().any(|line| line.starts_with('#') && anchor_of(line) == anchor)
+            };
+            if !file.exists()
+                || !(anchor.is_empty() || fs::read_to_string(file).is_ok_and(has_heading))
+            {
+                broken.push(format!("{page}: {link}"));
+            }
+        }
+    }
+    assert_eq!(broken, [""; 0]);
+}
+
 #[test]
 fn every_page_can_be_followed() {
-    let files =
-        fs::read_dir(repository().join("docs")).unwrap().map(|own| own.unwrap().file_name());
-    let names = files.map(|name| format!("docs/{}", name.display()));
-    let pages: Vec<_> =
-        names.filter(|name| name.ends_with(".md")).chain(["README.md".into()]).collect();
+    let pages = pages();
     let commands: usize = std::thread::scope(|scope| {
         let start = |page: &String| {
             let (thread, page) = (std::thread::Builder::new().name(page.clone()), page.clone());
@@ -84,9 +115,8 @@ fn follow(page: &str) -> usize {
                     "list it in xtask/src/manual.rs"
                 );
             }
-            // `outside.rs` runs this page's one example, given a Python.
-            ("python", _) if page == "docs/commands.md" => {}
-            ("text" | "jsonc", _) => {}
+            // Python is run by `outside.rs` and the package's `test_manual.py`.
+            ("python" | "text" | "jsonc", _) => {}
             (language, _) => panic!("nothing runs a block of {language:?}"),
         }
     }
@@ -95,6 +125,12 @@ fn follow(page: &str) -> usize {
 
 /// Runs a command, and returns whether it could be run here.
 fn run(desk: &Desk, command: &str) -> bool {
+    if let Some((piped, command)) =
+        command.strip_prefix("echo '").and_then(|rest| rest.split_once("' | "))
+    {
+        desk.write("piped", piped);
+        return run(desk, &command.replace(" - ", " piped "));
+    }
     let Some(line) = command.strip_prefix("xigua ") else {
         let is_known = NOT_RUN.iter().any(|start| command.starts_with(start));
         assert!(is_known || command.is_empty(), "nothing runs `{command}`");
@@ -132,6 +168,10 @@ fn desk_for(page: &str) -> Desk {
     let desk = Desk::with_melons();
     desk.write("penguins.csv", Bundled::Penguins.csv());
     desk.write("watermelons.csv", Bundled::Watermelons.csv());
+    desk.write("breast_cancer.csv", Bundled::BreastCancer.csv());
+    for name in ["bikes.csv", "homes.csv", "thyroid.csv", "vowels.csv"] {
+        desk.write(name, &fs::read_to_string(repository().join("docs/data").join(name)).unwrap());
+    }
     let table = |names: &[&str], heading: &str, row: fn(usize) -> String| {
         let rows: String = (1..=30).map(|id| row(id) + "\n").collect();
         names.iter().for_each(|name| desk.write(name, &format!("{heading}\n{rows}")));

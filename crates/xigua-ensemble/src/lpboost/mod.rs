@@ -1,4 +1,22 @@
 //! LPBoost over any learner.
+//!
+//! Each round fits a member to reweighted rows, and then solves a linear programme for all the
+//! votes.
+//!
+//! - The gap is checked apart from the solver: the objective is worked out from the rows' margins,
+//!   and its upper bound from the best member for some row weights. With the default `base`, a
+//!   closed gap proves the optimum over all stumps. With another, it covers only the members that
+//!   this learner finds.
+//! - If `nu` is too small for the noise in the table, the best vote is a tie on every row. The
+//!   model then gives the class frequencies, with a note. Without `nu`, the fit starts at 1 and
+//!   lowers it for as long as `nu` times the objective stays at 0.25 over the root of the
+//!   effective number of rows.
+//! - More than two classes get one vote each, against the rest.
+//! - Probabilities are a sigmoid of the vote, fitted on the training rows. They are somewhat too
+//!   sure.
+//! - A model keeps the votes of every round, so one fit scores every value of `rounds`.
+//! - The solver is a dense dual simplex method whose basis spans only the members with a vote.
+//!   Time grows with the rows and steeply with those members, so a larger `nu` is faster.
 
 mod column_generation;
 mod inverse;

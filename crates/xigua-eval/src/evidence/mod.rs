@@ -1,4 +1,10 @@
 //! What a report draws, as plain data whose size does not grow with the table's rows.
+//!
+//! Curves, confusion, residuals and error correlation read one pass over the table: the first
+//! repeat of the folds, or enough hold-outs to test as many rows as the table has. Past 20,000
+//! predictions, all but the confusion read a weighted sample of that size, which keeps every row
+//! of a rare class. So the report does not grow with the table. Curves show the five best
+//! learners, error correlation the ten best, and the confusion matrix up to 30 classes.
 
 mod correlation;
 mod curves;

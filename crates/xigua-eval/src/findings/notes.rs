@@ -43,7 +43,7 @@ note_enum! {
         /// This `caveat` holds for every interval and test.
         AllRough { caveat: Caveat } => Warning("Intervals and p-values are rough: {caveat}.");
         /// This `caveat` holds for some intervals.
-        SomeRough { caveat: Caveat } => Info("Intervals marked rough are so because {caveat}.");
+        SomeRough { caveat: Caveat } => Info("Some intervals are marked rough because {caveat}.");
         /// So many of the `rows` are in no test set.
         UntestedRows { untested: usize, rows: usize } =>
             Info("Rows that were never tested: {untested} of {rows}.");
@@ -96,7 +96,7 @@ note_enum! {
         NoCompanionScore { learner: String } =>
             Warning("{learner} has no score on the companion splits");
         /// Every row has the same loss.
-        NoVariance => Info("the rows show no spread that it could be measured by");
+        NoVariance => Info("the score does not vary between rows");
         /// The two learners score the same on every row.
         Identical => Info("their scores are identical");
         /// One scores at chance, and the other under it.

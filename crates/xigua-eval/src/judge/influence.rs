@@ -1,4 +1,7 @@
 //! How much each row or group moves a learner's mean score. Scores are always taken within splits.
+//!
+//! Influence is exact for means over rows, DeLong's component for AUC (as in LeDell, Petersen and
+//! van der Laan), the derivative for RMSE and R², and a jackknife of up to 32 blocks for the rest.
 
 use xigua_core::{Predictions, Truth};
 use xigua_metrics::{Average, Form, Metric};

@@ -1,4 +1,11 @@
 //! Intervals, the outcome of each pair, and what to expect of the winner.
+//!
+//! The winner's expected score is by bootstrap bias-corrected cross-validation (Tsamardinos,
+//! Greasidou and Borboudakis). The scores follow from the clusters' influence within folds, scaled
+//! up by √(1 + 1.5d) for their dependence. Each loss to a rival counts at twice the winner's share
+//! of the noise in their gap. That share is a half between like learners, and near 0 against a
+//! wild one or for a baseline. Rivals that are shown to be worse take no part, and Expect is never
+//! under the chance level.
 
 use rayon::prelude::*;
 use xigua_core::Result;

@@ -1,4 +1,10 @@
 //! k-means.
+//!
+//! Two different levels of a category are as far apart as 1.41 standard deviations of a number.
+//!
+//! A cluster that loses all its rows takes the row that is farthest from its centre. Clusters are
+//! numbered in the order of their centres' encoded columns, so the same clusters get the same
+//! numbers from any seed. Distances are computed in single precision, and means in double.
 
 mod lloyd;
 mod model;

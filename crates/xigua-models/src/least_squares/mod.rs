@@ -1,4 +1,21 @@
 //! Least squares and ridge regression.
+//!
+//! | Table | Method |
+//! |---|---|
+//! | most | the columns' products and Cholesky's method |
+//! | tiny, or the others explain all but 1e-7 of a column's variance, but not all | Householder QR; coefficients of numbers are then refined in double the precision |
+//! | more columns than rows | the Newton solver on the rows' products |
+//! | over 2,048 encoded columns, and as many rows | the Newton solver, which then forms no large matrix |
+//! | hundreds of levels, with a penalty or in cross-validation | the same, where that is cheaper |
+//!
+//! A column depends on the others if they leave less than 1e-11 of its length. The Newton solver
+//! works with squares, and draws that line at 1e-6.
+//!
+//! Cross-validation sums each fold's products once, and adds those of the other folds. It never
+//! subtracts, so a test row cannot change a bit of its own model. Leave-one-out has a closed form
+//! if there is no penalty and no missing number, which keeps that promise up to rounding; a row
+//! with leverage above 0.999 gets a fit of its own. Otherwise it takes one small solve for each
+//! row.
 
 mod assignment;
 mod by_fold;

@@ -1,4 +1,9 @@
 //! The rows as the first layer reads them.
+//!
+//! A level of a category, or one of many columns that are mostly one value, is read and updated
+//! only in the batches where it occurs. So the time of an epoch hardly grows with the number of
+//! levels. Such columns are scaled so that their other values are about 1, because standardising
+//! would make rare values huge.
 
 use std::cell::LazyCell;
 

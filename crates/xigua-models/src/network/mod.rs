@@ -1,4 +1,9 @@
 //! A multi-layer perceptron, for classes and numbers.
+//!
+//! If the kept weights do not beat the baseline, on the held-back rows or else on the training
+//! rows, the model predicts as the baseline does, with a note.
+//!
+//! One fit uses one thread, in single precision.
 
 mod inputs;
 mod layers;

@@ -2,6 +2,19 @@
 //!
 //! Where the optimum lies depends on the gradient alone, which is always exact. So a Hessian may
 //! be old, or partial if the whole one is too large, and quasi-Newton updates make up for that.
+//!
+//! Each step is shortened until it is finite and lowers the objective.
+//!
+//! | Table | What changes |
+//! |---|---|
+//! | many rows | the first steps use a share of the rows |
+//! | many columns or classes, with a penalty | the fit starts with the Hessian's diagonal or blocks, and takes a fuller one once that would have paid for itself |
+//! | over 2,048 coefficients | the whole Hessian is never formed, and the fit may take hundreds of cheap steps |
+//! | more columns than rows | up to 1,023 rows (2,047 without a penalty) are solved in the space that they span |
+//! | many columns that are mostly one value | only their other cells are stored |
+//!
+//! A fit ends when the standardised coefficients are an estimated 1e-8 from the optimum, or 1e-11
+//! if it gives standard errors.
 
 mod design;
 mod dual;

@@ -1,4 +1,8 @@
 //! Unordered categories as bins.
+//!
+//! In a column of more than 32 levels, those with under 10 training rows count as one, and a level
+//! that a node never saw goes with them. That keeps a tree from memorising ticket numbers. Over
+//! 254 levels are searched 254 at a time, heaviest first, up to 4,064.
 
 use xigua_core::View;
 

@@ -1,4 +1,9 @@
 //! How much a node's gradients scatter, and so what a split can gain from chance alone.
+//!
+//! Sorting levels by their own targets gains something even from noise, so every tree charges for
+//! that. When a category competes for a node, each of its levels there past the fourth costs it
+//! 2/π times what a random split would gain, which is what a level of pure noise gains on average.
+//! So it wins only by more than chance explains.
 
 use std::ops::Sub;
 
