@@ -171,11 +171,7 @@ impl fmt::Display for LearnerSpec {
 impl Settings for LearnerSpec {
     fn keys(&self) -> String {
         let table = Self { name: None, ..self.clone() }.to_string();
-        table
-            .strip_prefix("{ ")
-            .and_then(|keys| keys.strip_suffix(" }"))
-            .unwrap_or(&table)
-            .to_owned()
+        table.strip_circumfix("{ ", " }").unwrap_or(&table).to_owned()
     }
 
     fn remedies(&self, more_closely: bool) -> Vec<Remedy> {

@@ -82,10 +82,20 @@ fn fitted(
     let trained = learner.train(&train, seed)?;
     let mut model = SavedModel::new(learner, trained);
     model.parse_settings = parse_settings;
-    model.learn_background(&train);
+    model.learn_background(&data.take(&background_rows(&data, seed))?.view());
     let mut notes = sentences(&notes, true);
     notes.extend(
         xigua_core::Model::notes(model.trained.model()).iter().map(crate::errors::sentence),
     );
     Ok((Model(model), notes))
+}
+
+/// Some random rows. Sorting all for the background would take several times as long as a linear fit.
+fn background_rows(data: &Dataset, seed: Seed) -> Vec<u32> {
+    const ROWS: usize = 2048;
+    let mut rows = data.view().ids().to_vec();
+    let count = ROWS.min(rows.len());
+    let mut chosen = seed.named("background").rng().choose(&mut rows, count).to_vec();
+    chosen.sort_unstable();
+    chosen
 }

@@ -1,5 +1,6 @@
 //! Predictions and splits as CSV. Numbers read back to the same bits.
 
+use core::fmt::NumBuffer;
 use std::borrow::Cow;
 use std::io::{self, Write};
 
@@ -147,7 +148,7 @@ pub fn clusters<'a>(
     let carried: Vec<_> = carried.into_iter().collect();
     writeln!(out, "{}cluster", carried_headings(&carried))?;
     after_carried(out, &carried, labels.len(), &|line, row| {
-        line.extend([itoa::Buffer::new().format(labels[row]), "\n"]);
+        line.extend([labels[row].format_into(&mut NumBuffer::new()), "\n"]);
     })
 }
 
@@ -198,11 +199,11 @@ pub fn splits(out: &mut dyn Write, resampling: &Resampling, carried: &[Carried])
             [(&split.train, split.counts.as_ref(), ",train\n"), (&split.test, None, ",test\n")];
         for (rows, counts, role) in sides {
             lines(out, rows.len(), &|line, at| {
-                let mut digits = itoa::Buffer::new();
+                let mut digits = NumBuffer::new();
                 let row = resampling.source_rows()[rows[at] as usize];
                 for _ in 0..counts.map_or(1, |counts| counts[at]) {
                     push_carried(line, carried, row as usize);
-                    line.extend([&prefix, digits.format(row), role]);
+                    line.extend([&prefix, row.format_into(&mut digits), role]);
                 }
             })?;
         }
@@ -228,10 +229,13 @@ pub fn test_predictions(out: &mut dyn Write, run: &Run, carried: &[Carried]) -> 
             let rows = resampling.tested(piece.splits.clone());
             let labels = answers.labels(predictions);
             lines(out, rows.len(), &|line, at| {
-                let ((split, row), mut digits) = (rows[at], itoa::Buffer::new());
+                let (split, row) = rows[at];
                 push_carried(line, carried, resampling.source_rows()[row] as usize);
-                line.extend([&name, ",", digits.format(split), ","]);
-                line.extend([digits.format(resampling.source_rows()[row]), ","]);
+                line.extend([&name, ",", split.format_into(&mut NumBuffer::new()), ","]);
+                line.extend([
+                    resampling.source_rows()[row].format_into(&mut NumBuffer::new()),
+                    ",",
+                ]);
                 match resampling.truth() {
                     Truth::Numbers(values) => {
                         line.push_str(zmij::Buffer::new().format(values[row]))

@@ -133,7 +133,7 @@ pub(crate) fn with_unit(cell: &str) -> Option<(f64, &'static str)> {
 fn strip_minus(text: &str) -> (bool, &str) {
     let size = (text.strip_prefix(['-', '−', '–']))
         .or_else(|| text.strip_suffix('-'))
-        .or_else(|| text.strip_prefix('(')?.strip_suffix(')'));
+        .or_else(|| text.strip_circumfix('(', ')'));
     (size.is_some(), size.unwrap_or(text))
 }
 

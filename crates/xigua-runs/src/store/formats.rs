@@ -19,7 +19,7 @@ pub(super) fn fit_note(sentence: &str) -> FitNote {
         let Some((member, rest)) =
             sentence.strip_prefix("In ").and_then(|rest| rest.split_once(": "))
         else {
-            let label = sentence.strip_prefix("Tuning chose ")?.strip_suffix('.')?.to_owned();
+            let label = sentence.strip_circumfix("Tuning chose ", '.')?.to_owned();
             return Some(FitNote::Tuned { label });
         };
         let member = match member.strip_prefix("member ") {

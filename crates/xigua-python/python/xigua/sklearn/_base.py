@@ -164,8 +164,10 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         return self._answers(X)[0].take(self._columns_, axis=1)
 
     def _truth(self, y: Array) -> Any:
-        check_classification_targets(y)
-        self.classes_, labels = np.unique(y, return_inverse=True)
+        self.classes_ = np.unique(y)
+        # Checking every row would find the classes again.
+        check_classification_targets(np.repeat(self.classes_, 2))
+        labels = np.searchsorted(self.classes_, y)
         return labels.astype(np.uint32), [_settings.spelled(one) for one in self.classes_]
 
     def _model(self, native: _native.Model) -> Model:
