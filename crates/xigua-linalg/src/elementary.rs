@@ -40,10 +40,13 @@ pub fn sigmoid(values: &mut [f64]) {
 
 #[inline(always)]
 fn exp_lanes<S: Simd>(x: f64x8<S>) -> f64x8<S> {
-    let (fraction, exponent) = exp_parts(x.max(-746.0).min(710.0));
+    // Unlike `max` and `min`, this keeps NaN on every processor.
+    let (least, most) = (f64x8::splat(x.simd, -746.0), f64x8::splat(x.simd, 710.0));
+    let x = x.simd_lt(least).select(least, x);
+    let (fraction, exponent) = exp_parts(x.simd_gt(most).select(most, x));
     // In two halves, because 2^exponent alone can be out of range when the result is not.
     let half = (exponent * 0.5).floor();
-    x.is_nan().select(x, fraction * power_of_two(half) * power_of_two(exponent - half))
+    fraction * power_of_two(half) * power_of_two(exponent - half)
 }
 
 /// e^x for x up to 0. It stops falling at 1e-130, where products of two results are still normal

@@ -58,6 +58,21 @@ impl Learner for Logistic {
     type Model = LogisticModel;
 
     fn fit(&self, train: &View<'_>, _: Seed) -> Result<LogisticModel> {
+        self.fit_for(train, Purpose::Model)
+    }
+}
+
+impl Logistic {
+    /// As [`fit`](Learner::fit), but it stops when the standardised coefficients are about 0.01
+    /// from the optimum. That takes far fewer steps, and is enough for a member of an ensemble.
+    ///
+    /// # Errors
+    /// As [`fit`](Learner::fit).
+    pub fn fit_roughly(&self, train: &View<'_>) -> Result<LogisticModel> {
+        self.fit_for(train, Purpose::Member)
+    }
+
+    fn fit_for(&self, train: &View<'_>, purpose: Purpose) -> Result<LogisticModel> {
         check_l2(self.l2)?;
         let (labels, classes) = train.target_labels()?;
         let totals = train.class_weights()?;
@@ -78,7 +93,7 @@ impl Learner for Logistic {
             observed: Observed::new(train, labels.iter().map(|&y| index[y as usize]).collect()),
             totals: present.iter().map(|&class| totals[class]).collect(),
         };
-        let mut fit = newton::fit(train, true, &loss, self.l2, Purpose::Model)?;
+        let mut fit = newton::fit(train, true, &loss, self.l2, purpose)?;
         fit.information.inspect(|information| fit.linear.set_errors(information, 1.0));
         Ok(LogisticModel { linear: fit.linear, classes, present, convergence: fit.convergence })
     }

@@ -161,6 +161,13 @@ fn by_effort() -> Vec<Scenario> {
         new(Linear, 200, EVEN, [0.6, 0.3, 1.1], 1000).of(Rows::Grouped),
         new(Linear, 150, EVEN, [0.0, 0.0, 0.7], 600).equals(6),
     ];
+    let medium = [
+        new(Linear, 2000, EVEN, [0.8, 0.4, 0.55], 600),
+        new(Linear, 2000, EVEN, [0.0, 0.0, 0.2], 600).equals(6),
+        new(Linear, 2000, Skewed, [0.8, 0.3, 0.5], 600),
+        new(Linear, 2000, RARE[1], [0.6, 0.3, 0.7], 400),
+        new(Shallow, 2000, EVEN, [0.8, 0.4, 0.65], 400).features(2),
+    ];
     let large = [
         new(Linear, 5000, EVEN, [0.8, 0.4, 0.5], 600),
         new(Linear, 5000, Skewed, [0.8, 0.3, 0.45], 600),
@@ -185,6 +192,7 @@ fn by_effort() -> Vec<Scenario> {
     let all = [
         each(&small, 2, 5),
         each(&small, 3, 10),
+        each(&medium, 5, 5),
         each(&large, 2, 3),
         each(&large, 2, 5),
         each(&with_blend, 3, 10),

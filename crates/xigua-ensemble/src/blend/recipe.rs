@@ -125,7 +125,7 @@ impl Recipe {
             plain: GradientBoosting { node_column_fraction: Some(0.3), ..plain },
             enough_rounds: 15.0 / rates[0],
             most_pace: (budget.most_pace / haste).max(1.0),
-            stacked: GradientBoosting { random_thresholds: true, ..booster },
+            stacked: GradientBoosting { random_thresholds: true, shared_trees: true, ..booster },
             deep: (effort > Effort::Quick).then_some(deep),
             forest: (train.len() < budget.forest_rows).then_some(forest),
             kernel_centres: budget.kernel_centres,
@@ -160,7 +160,7 @@ fn booster(rate: f64, train: &View<'_>) -> GradientBoosting {
         max_depth: 5 + usize::from(size >= 4.0) + usize::from(size >= 40.0),
         min_child_weight: 0.001,
         min_leaf: Some(5),
-        row_fraction: if size >= 4.0 { 0.5 } else { 0.8 },
+        row_fraction: if size >= 4.0 { 0.5 } else { 0.65 },
         node_column_fraction: Some(0.4),
         ..GradientBoosting::default()
     }

@@ -102,6 +102,8 @@ pub(super) struct Booster<'a> {
     pub(super) scores: Vec<f64>,
     /// The scores of the same trees with leaves from all rows, if the model gets those.
     refitted: Vec<f64>,
+    /// Under softmax, those of the two kinds of scores.
+    probabilities: [Vec<f64>; 2],
     /// What the model's trees are multiplied by, as it may be the mean of several boosters.
     pub(super) weight: f64,
     /// Each grows the trees of a run of outputs.
@@ -124,7 +126,7 @@ struct Buffers([Vec<f64>; 2]);
 struct Scores<'s> {
     output: usize,
     values: &'s mut [f64],
-    log_totals: &'s [f64],
+    probabilities: &'s [f64],
 }
 
 /// The scores that shape an output's trees, and any that give their leaves' values.
@@ -139,7 +141,7 @@ impl Buffers {
         objective.derive(
             scores.output,
             scores.values,
-            scores.log_totals,
+            scores.probabilities,
             delta,
             [gradients, hessians],
         );
@@ -280,7 +282,8 @@ impl<'a> Booster<'a> {
             start.iter().flat_map(|&score| std::iter::repeat_n(score, train.len())).collect();
         let refitted =
             if settings.refit_leaves && growing.is_some() { scores.clone() } else { Vec::new() };
-        Self { settings, train, objective, growing, scores, refitted, weight: 1.0, workers }
+        let (probabilities, weight) = (Default::default(), 1.0);
+        Self { settings, train, objective, growing, scores, refitted, probabilities, weight, workers }
     }
 
     /// Grows a tree for each output.
@@ -289,22 +292,22 @@ impl<'a> Booster<'a> {
         let sample =
             sample_rows(train.len(), self.growing, settings.row_fraction, seed.named("rows"));
         let round = Round { settings, train, objective, weight, sample, seed };
-        let totals = [&self.scores, &self.refitted].map(|scores| {
-            if scores.is_empty() { Vec::new() } else { objective.log_totals(scores) }
-        });
+        let [of_scores, of_refitted] = &mut self.probabilities;
+        objective.write_probabilities(&self.scores, of_scores);
+        objective.write_probabilities(&self.refitted, of_refitted);
         fn by_output<'s>(
             scores: &'s mut [f64],
             rows: usize,
-            log_totals: &'s [f64],
+            probabilities: &'s [f64],
         ) -> impl Iterator<Item = Scores<'s>> {
             scores.chunks_exact_mut(rows).enumerate().map(move |(output, values)| Scores {
                 output,
                 values,
-                log_totals,
+                probabilities,
             })
         }
-        let mut refitted = by_output(&mut self.refitted, train.len(), &totals[1]);
-        let mut outputs: Vec<Output> = by_output(&mut self.scores, train.len(), &totals[0])
+        let mut refitted = by_output(&mut self.refitted, train.len(), of_refitted);
+        let mut outputs: Vec<Output> = by_output(&mut self.scores, train.len(), of_scores)
             .map(|scores| (scores, refitted.next()))
             .collect();
         if settings.shared_trees && objective.outputs > 2 {

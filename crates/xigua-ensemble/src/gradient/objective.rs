@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 use xigua_core::{Error, Result, Truth, View};
-use xigua_linalg::{exp, ln};
+use xigua_linalg::{exp, ln, vectorised};
 
 use super::{GradientBoosting, Loss};
 use crate::present::PresentClasses;
@@ -144,34 +144,42 @@ impl Objective {
         Some((0..HUBER_PASSES).fold(median(), closer).clamp(-longest, longest))
     }
 
-    /// For softmax, each row's logarithm of the sum of e to its scores, which every output needs.
-    pub(super) fn log_totals(&self, scores: &[f64]) -> Vec<f64> {
+    /// Under softmax, writes each output's probabilities: for a block of rows, and then the next.
+    pub(super) fn write_probabilities(&self, scores: &[f64], probabilities: &mut Vec<f64>) {
         if self.loss != Loss::Softmax {
-            return Vec::new();
+            return;
         }
-        let mut totals = vec![f64::MIN; self.rows()];
-        totals.par_chunks_mut(BLOCK).enumerate().with_min_len(PARALLEL_BLOCKS / 8).for_each(
-            |(block, most)| {
-                let outputs =
-                    || scores.chunks_exact(self.rows()).map(|output| &output[block * BLOCK..]);
+        probabilities.resize(scores.len(), 0.0);
+        let blocks = probabilities.par_chunks_mut(BLOCK * self.outputs).enumerate();
+        blocks.with_min_len(PARALLEL_BLOCKS / 8).for_each(|(block, odds)| {
+            let rows = odds.len() / self.outputs;
+            let outputs = || scores.chunks_exact(self.rows()).map(|all| &all[block * BLOCK..]);
+            let (most, sums) = (&mut [f64::MIN; BLOCK][..rows], &mut [0.0; BLOCK][..rows]);
+            vectorised(#[inline(always)] || {
                 for output in outputs() {
-                    most.iter_mut().zip(output).for_each(|(most, &score)| {
-                        *most = if score > *most { score } else { *most }
-                    });
+                    for (most, &score) in most.iter_mut().zip(output) {
+                        *most = if score > *most { score } else { *most };
+                    }
                 }
-                let (mut sums, mut odds) = (vec![0.0; most.len()], vec![0.0; most.len()]);
-                for output in outputs() {
-                    odds.iter_mut()
-                        .zip(output.iter().zip(&*most))
-                        .for_each(|(odds, (score, most))| *odds = score - most);
-                    exp(&mut odds);
-                    sums.iter_mut().zip(&odds).for_each(|(sum, odds)| *sum += odds);
+                for (odds, output) in odds.chunks_exact_mut(rows).zip(outputs()) {
+                    for (odds, (score, most)) in odds.iter_mut().zip(output.iter().zip(&*most)) {
+                        *odds = score - most;
+                    }
+                    exp(odds);
+                    sums.iter_mut().zip(&*odds).for_each(|(sum, odds)| *sum += odds);
                 }
-                ln(&mut sums);
-                most.iter_mut().zip(sums).for_each(|(most, sum)| *most += sum);
-            },
-        );
-        totals
+                sums.iter_mut().for_each(|sum| *sum = sum.recip());
+                for odds in odds.chunks_exact_mut(rows) {
+                    odds.iter_mut().zip(&*sums).for_each(|(odds, factor)| *odds *= factor);
+                }
+            });
+        });
+    }
+
+    /// One output's part of one block of those `probabilities`.
+    fn part_of<'p>(&self, probabilities: &'p [f64], block: usize, output: usize) -> &'p [f64] {
+        let rows = BLOCK.min(self.rows() - block * BLOCK);
+        &probabilities[block * BLOCK * self.outputs + output * rows..][..rows]
     }
 
     /// Writes the derivatives of each row's weighted loss by one output, whose scores these are.
@@ -179,7 +187,7 @@ impl Objective {
         &self,
         output: usize,
         scores: &[f64],
-        log_totals: &[f64],
+        probabilities: &[f64],
         delta: f64,
         [gradients, hessians]: [&mut [f64]; 2],
     ) {
@@ -188,14 +196,10 @@ impl Objective {
             |(block, (gradients, hessians))| {
                 let rows = block * BLOCK..block * BLOCK + gradients.len();
                 // The gradients' place first holds the predictions.
-                gradients.copy_from_slice(&scores[rows.clone()]);
                 if self.loss == Loss::Softmax {
-                    gradients
-                        .iter_mut()
-                        .zip(&log_totals[rows.clone()])
-                        .for_each(|(score, total)| *score -= total);
-                    exp(gradients);
+                    gradients.copy_from_slice(self.part_of(probabilities, block, output));
                 } else {
+                    gradients.copy_from_slice(&scores[rows.clone()]);
                     self.loss.inverse_link(gradients, 1);
                 }
                 let (targets, class, guard) =
@@ -250,14 +254,20 @@ impl Objective {
 
     /// The mean loss, up to a constant.
     pub(super) fn value(&self, scores: &[f64]) -> f64 {
-        let (delta, log_totals) = (self.delta(scores), self.log_totals(scores));
-        let mut softplus = Vec::new();
+        // The part of each row's loss that is a logarithm.
+        let (delta, mut logs) = (self.delta(scores), Vec::new());
         if self.loss == Loss::Logistic {
-            softplus.extend(scores.iter().map(|score| -score.abs()));
-            exp(&mut softplus);
-            softplus.iter_mut().for_each(|odds| *odds += 1.0);
-            ln(&mut softplus);
+            logs.extend(scores.iter().map(|score| -score.abs()));
+            exp(&mut logs);
+            logs.iter_mut().for_each(|odds| *odds += 1.0);
+        } else if self.loss == Loss::Softmax {
+            let mut all = Vec::new();
+            self.write_probabilities(scores, &mut all);
+            logs.extend(self.targets.iter().enumerate().map(|(row, &target)| {
+                self.part_of(&all, row / BLOCK, target as usize)[row % BLOCK].max(f64::MIN_POSITIVE)
+            }));
         }
+        ln(&mut logs);
         self.mean(|row| {
             let (score, target) = (scores[row], self.targets[row]);
             let error = (score - target).abs();
@@ -267,8 +277,8 @@ impl Objective {
                 Loss::Quantile => (score - target) * (f64::from(score >= target) - self.quantile),
                 Loss::Huber => error.min(delta) * (error - error.min(delta) / 2.0),
                 Loss::Poisson => score.exp() - target * score,
-                Loss::Logistic => score.max(0.0) + softplus[row] - target * score,
-                Loss::Softmax => log_totals[row] - scores[target as usize * self.rows() + row],
+                Loss::Logistic => score.max(0.0) + logs[row] - target * score,
+                Loss::Softmax => -logs[row],
             }
         })
     }
@@ -280,7 +290,9 @@ fn fill(
     (gradients, hessians, targets): (&mut [f64], &mut [f64], &[f64]),
     derive: impl Fn(f64, f64) -> (f64, f64),
 ) {
-    for ((gradient, hessian), &target) in gradients.iter_mut().zip(hessians).zip(targets) {
-        (*gradient, *hessian) = derive(*gradient, target);
-    }
+    vectorised(#[inline(always)] || {
+        for ((gradient, hessian), &target) in gradients.iter_mut().zip(hessians).zip(targets) {
+            (*gradient, *hessian) = derive(*gradient, target);
+        }
+    });
 }

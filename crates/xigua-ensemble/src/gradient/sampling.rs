@@ -5,7 +5,7 @@ use xigua_core::Seed;
 
 /// Only so many rows get a draw of their own. Further runs of rows repeat that pattern, each
 /// from a random start.
-const PATTERN: usize = 4096;
+const PATTERN: usize = 512;
 /// The rows that one thread takes at a time.
 const BLOCK: usize = 1 << 16;
 

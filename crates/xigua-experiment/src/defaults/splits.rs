@@ -5,11 +5,12 @@ use xigua_ensemble::Effort;
 use xigua_split::{Population, Protocol, ProtocolSettings};
 
 /// The repeats, and the most folds. One repeat cannot show how the rows' errors depend on each other.
-/// By the corrected t test, 20 and 30 splits give intervals 1.22 and 1.13 times as wide as 100,
-/// which matters only on a small table.
+/// By the corrected t test, 3 x 10 and 5 x 5 folds give intervals 1.13 and 1.14 times as wide as
+/// 10 x 10. Five folds cost less, but leave out more rows, which matters on the smallest tables.
 fn repeats_and_folds(effort: Effort, rows: usize) -> (usize, usize) {
     match (effort, rows) {
-        (Effort::Best | Effort::Standard, ..5_000) => (3, 10),
+        (Effort::Best | Effort::Standard, ..2_000) => (3, 10),
+        (Effort::Best | Effort::Standard, ..5_000) => (5, 5),
         (Effort::Best | Effort::Standard, _) | (Effort::Quick, ..5_000) => (2, 5),
         (Effort::Quick, _) => (2, 3),
     }

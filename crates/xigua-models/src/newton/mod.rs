@@ -32,7 +32,7 @@ use xigua_linalg::{Panel, Triangular};
 use self::design::DesignMatrix;
 use self::dual::Dual;
 use self::objective::Objective;
-use self::solver::minimise;
+use self::solver::{FINE_TOLERANCE, ROUGH_TOLERANCE, TOLERANCE, minimise};
 use crate::encoder::Encoder;
 use crate::linear::Linear;
 
@@ -159,6 +159,8 @@ pub(crate) enum Purpose {
     Model,
     /// Predictions alone, which need fewer digits and no standard errors.
     Predictions,
+    /// One of many models that are averaged, whose own errors dwarf those of an early stop.
+    Member,
 }
 
 /// Minimises `loss` plus `l2`/2 times the squared slopes.
@@ -177,7 +179,12 @@ pub(crate) fn fit(
     };
     let objective = Objective::new(&design, loss, l2);
     let for_inference = purpose == Purpose::Model && l2 == 0.0;
-    let found = minimise(&objective, for_inference)?;
+    let tolerance = match purpose {
+        Purpose::Member => ROUGH_TOLERANCE,
+        _ if for_inference => FINE_TOLERANCE,
+        _ => TOLERANCE,
+    };
+    let found = minimise(&objective, tolerance)?;
     let determined = for_inference && dual.is_none() && found.rank.is_some();
     let information = (determined && found.convergence.stop == Stop::Converged)
         .then(|| objective.information(&found.weights))

@@ -12,9 +12,11 @@ use super::{Convergence, Stop};
 use crate::linear::NullSpace;
 
 /// The distance from the optimum at which a fit ends, in standardised weights.
-const TOLERANCE: f64 = 1e-8;
+pub(super) const TOLERANCE: f64 = 1e-8;
 /// The same where coefficients are read to many digits.
-const FINE_TOLERANCE: f64 = 1e-11;
+pub(super) const FINE_TOLERANCE: f64 = 1e-11;
+/// The same where the optimum itself is only near what is wanted.
+pub(super) const ROUGH_TOLERANCE: f64 = 1e-2;
 /// A Hessian is as good as new until the weights have moved this far.
 const FRESH: f64 = 0.1;
 /// A Hessian that costs up to this many passes is worth having from the start.
@@ -31,7 +33,7 @@ pub(super) struct Solution {
     pub(super) rank: Option<usize>,
 }
 
-pub(super) fn minimise(objective: &Objective<'_>, for_inference: bool) -> Result<Solution> {
+pub(super) fn minimise(objective: &Objective<'_>, tolerance: f64) -> Result<Solution> {
     let (design, width) = (objective.design, objective.design.width());
     let mut start = vec![0.0; objective.loss.outputs() * width];
     if design.intercept {
@@ -48,7 +50,7 @@ pub(super) fn minimise(objective: &Objective<'_>, for_inference: bool) -> Result
     })?;
     let null_space = solver.curvature.first().map(|factor| NullSpace::of(factor, width));
     let convergence =
-        solver.run(if for_inference { FINE_TOLERANCE } else { TOLERANCE }, MOST_STEPS);
+        solver.run(tolerance, MOST_STEPS);
     let mut weights = solver.here.weights;
     null_space.iter().for_each(|space| space.remove_from(&mut weights));
     let rank =

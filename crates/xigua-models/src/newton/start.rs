@@ -3,11 +3,9 @@
 use xigua_linalg::{Panel, add_scaled};
 
 use super::objective::Objective;
-use super::solver::Solver;
+use super::solver::{ROUGH_TOLERANCE, Solver};
 use super::{Loss, Observed, Scored};
 
-/// The optimum of a subsample of the rows is only near the true one, so this near to it will do.
-const ROUGH_TOLERANCE: f64 = 1e-2;
 const MOST_ROUGH_STEPS: usize = 40;
 
 /// A solver at a better place than `start`, whose slopes are all 0, if one is found.

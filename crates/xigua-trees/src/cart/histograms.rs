@@ -117,8 +117,17 @@ impl Histograms {
         let mut bins = u8x64::from_fn(simd, |lane| lane as u8);
         for seen in self.seen[slot].as_chunks_mut::<64>().0.iter_mut().take(quarters) {
             let is_seen = u8x64::from_slice(simd, seen).simd_gt(0);
-            bins.compress(is_seen).store_slice(&mut occupied[count..][..64]);
-            count += is_seen.to_bitmask().count_ones() as usize;
+            let (mut bits, places) = (is_seen.to_bitmask(), &mut occupied[count..][..64]);
+            count += bits.count_ones() as usize;
+            // Narrower vectors have no instruction to compress bytes.
+            if S::u8s::LEN == 64 || bits.count_ones() > 4 {
+                bins.compress(is_seen).store_slice(places);
+            } else {
+                for place in &mut places[..4] {
+                    *place = bins[0].wrapping_add(bits.trailing_zeros() as u8);
+                    bits &= bits.wrapping_sub(1);
+                }
+            }
             bins += 64;
             *seen = [0; 64];
         }

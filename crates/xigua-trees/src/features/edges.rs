@@ -29,6 +29,12 @@ pub(super) fn bin_ends(values: &[f64], weights: &[f64], row: f64) -> Vec<usize> 
     ends
 }
 
+/// The least and the greatest of the `values` in each bin.
+pub(super) fn ranges(values: &[f64], ends: &[usize]) -> Vec<[f64; 2]> {
+    let starts = std::iter::once(&0).chain(ends);
+    starts.zip(ends).map(|(&start, &end)| [values[start], values[end - 1]]).collect()
+}
+
 /// The index after each of the widest gaps.
 fn widest_gaps(values: &[f64]) -> Vec<usize> {
     let mut widest = vec![(0.0, 0); GAPS];

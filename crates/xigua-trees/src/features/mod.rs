@@ -3,6 +3,7 @@
 mod categories;
 mod edges;
 mod numbers;
+mod sampled;
 
 use fearless_simd::{Level, dispatch, prelude::*, u8x64};
 use rayon::prelude::*;
@@ -21,7 +22,7 @@ const PARALLEL_CELLS: usize = 50_000;
 
 /// What a feature's bins stand for.
 pub(crate) enum BinKind {
-    /// The least and the greatest training value of each bin.
+    /// The least and the greatest value of each bin, among those that placed the edges.
     Ranges(Vec<[f64; 2]>),
     /// The category code of each bin. If the column has other levels too, one further bin holds
     /// all the rest.

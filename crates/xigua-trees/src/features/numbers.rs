@@ -3,7 +3,7 @@
 use xigua_core::{Ranks, View};
 
 use super::{BinKind, Feature, Features, MISSING_BIN, MOST_BINS, Resolution};
-use super::{bins_of_rows, edges, weight_by_key};
+use super::{bins_of_rows, edges, sampled, weight_by_key};
 
 /// Marks an entry of a sorted list whose value differs from the one before it.
 pub(crate) const NEW_VALUE: u32 = 1 << 31;
@@ -22,12 +22,15 @@ pub(super) fn encode(
     cells: &[f64],
     resolution: Resolution,
 ) -> Features {
+    let binned = |feature| Features { binned: vec![feature], sorted: Vec::new() };
+    if resolution == Resolution::Binned
+        && let Some(feature) = sampled::bin(view, column, cells)
+    {
+        return binned(feature);
+    }
     let Some(ranks) = view.table().columns()[column].ranks() else { return Features::default() };
     if ranks.first_rows().len() <= MOST_BINS {
-        return Features {
-            binned: vec![bin_each_value(view, column, cells, ranks)],
-            sorted: Vec::new(),
-        };
+        return binned(bin_each_value(view, column, cells, ranks));
     }
     let (mut weights, has_missing) = weight_by_key(view, ranks.by_row(), ranks.first_rows().len());
     let mut bin_of_rank = vec![0; weights.len()];
@@ -51,17 +54,16 @@ pub(super) fn encode(
     let value = |&rank: &u32| cells[ranks.first_rows()[rank as usize] as usize];
     let values: Vec<f64> = present[..distinct].iter().map(value).collect();
     let ends = edges::bin_ends(&values, &weights[..distinct], view.weight_of_a_row());
-    let mut ranges = Vec::with_capacity(ends.len());
     let mut start = 0;
-    for end in ends {
-        bin_of_rank[present[start] as usize..=present[end - 1] as usize].fill(ranges.len() as u8);
-        ranges.push([values[start], values[end - 1]]);
+    for (bin, &end) in ends.iter().enumerate() {
+        bin_of_rank[present[start] as usize..=present[end - 1] as usize].fill(bin as u8);
         start = end;
     }
-    let codes = bins_of_rows(view, ranks.by_row(), &bin_of_rank);
-    let feature =
-        Feature { column, bins: ranges.len(), has_missing, codes, kind: BinKind::Ranges(ranges) };
-    Features { binned: vec![feature], sorted: Vec::new() }
+    let (codes, kind) = (
+        bins_of_rows(view, ranks.by_row(), &bin_of_rank),
+        BinKind::Ranges(edges::ranges(&values, &ends)),
+    );
+    binned(Feature { column, bins: ends.len(), has_missing, codes, kind })
 }
 
 /// The bins of a column whose ranks all fit a byte, which need no weights.

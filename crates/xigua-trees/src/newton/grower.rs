@@ -13,14 +13,10 @@ use super::packed::{self, Packed, Scale};
 use super::partition::partition;
 use super::pool::{HistogramPool, NodeHistogram};
 use super::scan::{Scanner, Split};
-use super::sums::Sums;
+use super::sums::{Sums, most_without_histogram};
 use super::{Derivatives, NewtonSettings, NewtonTable};
 use crate::cut::{BinSplit, has_level_costs};
 use crate::tree::{Leaf, Step, Tree};
-
-/// The histograms of so few bytes stay in cache, and every node has one.
-const NARROW: usize = 64;
-const MOST_WITHOUT_HISTOGRAM: usize = 1024;
 
 /// Grows one tree after another on a [`NewtonTable`], and keeps its working memory between them.
 ///
@@ -44,6 +40,7 @@ pub struct NewtonGrower<'a> {
     settings: NewtonSettings,
     /// Whether any category has levels that cost it something.
     has_level_costs: bool,
+    most_without_histogram: usize,
     level: Level,
     /// Every position; each node has a range of them.
     rows: Vec<u32>,
@@ -88,6 +85,7 @@ impl<'a> NewtonGrower<'a> {
         Self {
             table,
             has_level_costs: settings.charges_for_levels && has_level_costs(&table.features),
+            most_without_histogram: most_without_histogram(table, settings.node_fraction),
             settings,
             level: Level::new(),
             rows: vec![0; table.rows],
@@ -190,11 +188,8 @@ impl<'a> NewtonGrower<'a> {
         GradientMoments::of(rows, derivatives, self.table.weights.as_deref(), node.scale)
     }
 
-    /// Whether adding up its rows costs more than keeping a histogram, and subtracting from it.
-    /// The wider the table, the further from the processor a histogram is kept.
     fn needs_histogram(&self, node: &OpenNode) -> bool {
-        let width = self.table.width();
-        width <= NARROW || node.rows.len() > width.min(MOST_WITHOUT_HISTOGRAM)
+        node.rows.len() > self.most_without_histogram
     }
 
     /// The node's best split; `None` if it is a leaf.
@@ -267,14 +262,14 @@ impl<'a> NewtonGrower<'a> {
         measure.lightest_child = measure.lightest_child.max(guard.ceil());
         let Self { rng, drawn, scanner, .. } = self;
         if let Some(fraction) = self.settings.node_fraction {
-            let mut wanted = (fraction * locations.len() as f64).round().max(1.0) as u32;
-            drawn.clear();
-            for (&location, remaining) in locations.iter().zip((1..=locations.len() as u32).rev()) {
-                if rng.below(remaining) < wanted {
-                    drawn.push(location);
-                    wanted -= 1;
-                }
+            let (wanted, mut count) = ((fraction * locations.len() as f64).round().max(1.0), 0);
+            drawn.resize(locations.len(), 0);
+            // Without a branch, which would be hard to predict.
+            for (&location, remaining) in locations.iter().zip((1..locations.len() as u32 + 1).rev()) {
+                drawn[count] = location;
+                count += usize::from(rng.below(remaining) < wanted as u32 - count as u32);
             }
+            drawn.truncate(count);
             locations = drawn;
         }
         let rows = &self.rows[node.rows.clone()];

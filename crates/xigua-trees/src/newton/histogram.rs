@@ -32,6 +32,11 @@ impl Histogram {
         self.0[usize::from(slot)] = sum;
     }
 
+    #[inline(always)]
+    fn add(&mut self, slot: u8, value: Packed) {
+        self.set(slot, self.get(slot).wrapping_add(value));
+    }
+
     /// The first so many lines.
     #[inline(always)]
     pub(super) fn lines(&self, count: usize) -> &[Line] {
@@ -59,173 +64,101 @@ impl Histogram {
     }
 }
 
-/// Adds `rows`, whose values are in `packed` by position, to the histograms of all the bytes.
+/// Adds `rows`, whose values are in `packed` by position, to the histograms of the `wanted` bytes
+/// of each panel, which ascend. Those of a panel lie side by side from its first.
 pub(super) fn add_rows(
-    histograms: &mut [Histogram],
-    table: &NewtonTable,
-    rows: &[u32],
-    packed: &[Packed],
-) {
-    let panels = table.panels();
-    let is_far = table.bytes().len() * PANEL > CACHED_BYTES;
-    for (block, block_rows) in rows.chunks(BLOCK).enumerate() {
-        let next = rows.get((block + 1) * BLOCK..).filter(|_| is_far).unwrap_or(&[]);
-        let mut chunks = next[..next.len().min(BLOCK)].chunks(BLOCK.div_ceil(panels));
-        for (panel, histograms) in histograms.chunks_mut(table.panel_width).enumerate() {
-            let ahead = chunks.next().unwrap_or(&[]);
-            KERNELS[histograms.len() - 1](
-                histograms,
-                table.bytes(),
-                panel,
-                panels,
-                block_rows,
-                packed,
-                ahead,
-            );
-        }
-    }
-}
-
-/// As [`add_rows`], for only the `wanted` bytes of each panel, which ascend. The histograms must be
-/// clear, and those of the other bytes hold nothing of use afterwards.
-pub(super) fn add_wanted(
     histograms: &mut [Histogram],
     table: &NewtonTable,
     wanted: &[Vec<u8>],
     rows: &[u32],
     packed: &[Packed],
 ) {
-    // The sums lie side by side at first, so that a kernel knows where each is.
-    let panels = table.panels();
-    for (histograms, wanted) in histograms.chunks_mut(table.panel_width).zip(wanted) {
-        histograms[..wanted.len()].fill(Histogram::ZERO);
-    }
+    let is_far = table.bytes().len() * PANEL > CACHED_BYTES;
     for (block, block_rows) in rows.chunks(BLOCK).enumerate() {
-        let next = rows.get((block + 1) * BLOCK..).unwrap_or(&[]);
-        let mut chunks = next[..next.len().min(BLOCK)].chunks(BLOCK.div_ceil(panels));
-        for (panel, (histograms, wanted)) in
-            histograms.chunks_mut(table.panel_width).zip(wanted).enumerate()
-        {
-            let ahead = chunks.next().unwrap_or(&[]);
-            if let Some(kernel) = PICKING.get(wanted.len().wrapping_sub(1)) {
-                kernel(
-                    histograms,
-                    table.bytes(),
-                    (panel, panels),
-                    (block_rows, ahead),
-                    packed,
-                    wanted,
-                );
-            }
-        }
-    }
-    for (histograms, wanted) in histograms.chunks_mut(table.panel_width).zip(wanted) {
-        wanted.iter().enumerate().rev().for_each(|(at, &byte)| histograms.swap(at, byte.into()));
-    }
-}
-
-type Picking =
-    fn(&mut [Histogram], &[[u8; PANEL]], (usize, usize), (&[u32], &[u32]), &[Packed], &[u8]);
-
-#[rustfmt::skip]
-const PICKING: [Picking; PANEL] = [
-    add_picked::<1>, add_picked::<2>, add_picked::<3>, add_picked::<4>,
-    add_picked::<5>, add_picked::<6>, add_picked::<7>, add_picked::<8>,
-    add_picked::<9>, add_picked::<10>, add_picked::<11>, add_picked::<12>,
-    add_picked::<13>, add_picked::<14>, add_picked::<15>, add_picked::<16>,
-];
-
-fn add_picked<const WIDTH: usize>(
-    histograms: &mut [Histogram],
-    bytes: &[[u8; PANEL]],
-    (panel, panels): (usize, usize),
-    (rows, ahead): (&[u32], &[u32]),
-    packed: &[Packed],
-    wanted: &[u8],
-) {
-    let (histograms, wanted): (_, [usize; WIDTH]) =
-        (&mut histograms[..WIDTH], std::array::from_fn(|at| usize::from(wanted[at]) % PANEL));
-    let mut ahead = ahead.iter();
-    for rows in rows.chunks(panels) {
-        if let Some(&later) = ahead.next() {
-            prefetch(&packed[later as usize]);
-            bytes[later as usize * panels..][..panels].iter().step_by(4).for_each(prefetch);
-        }
-        for &row in rows {
-            let (bytes, value) = (&bytes[row as usize * panels + panel], packed[row as usize]);
-            for (histogram, &byte) in histograms.iter_mut().zip(&wanted) {
-                histogram.set(bytes[byte], histogram.get(bytes[byte]).wrapping_add(value));
-            }
+        let next = rows.get((block + 1) * BLOCK..).filter(|_| is_far).unwrap_or(&[]);
+        let mut chunks = next[..next.len().min(BLOCK)].chunks(BLOCK.div_ceil(table.panels()));
+        for (panel, histograms) in histograms.chunks_mut(table.panel_width).enumerate() {
+            let rows = PanelRows::new(table, panel, block_rows, packed);
+            rows.fetching(chunks.next().unwrap_or(&[])).add_to(histograms, &wanted[panel]);
         }
     }
 }
 
-/// As [`add_rows`], for the histograms of one panel.
-pub(super) fn add_to_panel(
-    histograms: &mut [Histogram],
-    table: &NewtonTable,
+/// One panel of some rows.
+pub(super) struct PanelRows<'a> {
+    bytes: &'a [[u8; PANEL]],
     panel: usize,
-    rows: &[u32],
-    packed: &[Packed],
-) {
-    KERNELS[histograms.len() - 1](
-        histograms,
-        table.bytes(),
-        panel,
-        table.panels(),
-        rows,
-        packed,
-        &[],
-    );
+    panels: usize,
+    rows: &'a [u32],
+    packed: &'a [Packed],
+    /// Rows whose every panel is fetched meanwhile.
+    ahead: &'a [u32],
 }
 
-type Kernel = fn(&mut [Histogram], &[[u8; PANEL]], usize, usize, &[u32], &[Packed], &[u32]);
+type Kernel = fn(&PanelRows<'_>, &mut [Histogram], &[u8]);
 
 /// By the number of bytes, less one: a loop of known length is unrolled.
 #[rustfmt::skip]
 const KERNELS: [Kernel; PANEL] = [
-    add_panel::<1>, add_panel::<2>, add_panel::<3>, add_panel::<4>,
-    add_panel::<5>, add_panel::<6>, add_panel::<7>, add_panel::<8>,
-    add_panel::<9>, add_panel::<10>, add_panel::<11>, add_panel::<12>,
-    add_panel::<13>, add_panel::<14>, add_panel::<15>, add_panel::<16>,
+    add::<1>, add::<2>, add::<3>, add::<4>, add::<5>, add::<6>, add::<7>, add::<8>,
+    add::<9>, add::<10>, add::<11>, add::<12>, add::<13>, add::<14>, add::<15>, add::<16>,
 ];
 
-/// Adds one panel of `rows`, and meanwhile fetches all the panels of the rows `ahead`.
-fn add_panel<const WIDTH: usize>(
-    histograms: &mut [Histogram],
-    bytes: &[[u8; PANEL]],
-    panel: usize,
-    panels: usize,
-    rows: &[u32],
-    packed: &[Packed],
-    ahead: &[u32],
-) {
-    let histograms = &mut histograms[..WIDTH];
-    let panel_bytes = &bytes[panel..];
-    let row_of = |row: u32| (&panel_bytes[row as usize * panels], packed[row as usize]);
-    let (paced, rest) = rows.split_at(rows.len().min(ahead.len() * panels));
-    for (rows, &later) in paced.chunks(panels).zip(ahead) {
-        prefetch(&packed[later as usize]);
-        bytes[later as usize * panels..][..panels].iter().step_by(4).for_each(prefetch);
-        prefetch(&bytes[later as usize * panels + panels - 1]);
-        for &row in rows {
-            add_row::<WIDTH>(histograms, row_of(row));
+impl<'a> PanelRows<'a> {
+    pub(super) fn new(
+        table: &'a NewtonTable,
+        panel: usize,
+        rows: &'a [u32],
+        packed: &'a [Packed],
+    ) -> Self {
+        Self { bytes: table.bytes(), panel, panels: table.panels(), rows, packed, ahead: &[] }
+    }
+
+    fn fetching(self, ahead: &'a [u32]) -> Self {
+        Self { ahead, ..self }
+    }
+
+    /// Adds the `wanted` bytes, which ascend, to the first so many `histograms`.
+    pub(super) fn add_to(&self, histograms: &mut [Histogram], wanted: &[u8]) {
+        if let Some(last) = wanted.len().checked_sub(1) {
+            KERNELS[last](self, histograms, wanted);
         }
     }
-    for &row in rest {
-        add_row::<WIDTH>(histograms, row_of(row));
+
+    #[inline(always)]
+    fn for_each(&self, mut visit: impl FnMut(&[u8; PANEL], Packed)) {
+        let Self { bytes, panel, panels, rows, packed, ahead } = *self;
+        let of_panel = &bytes[panel..];
+        let (paced, rest) = rows.split_at(rows.len().min(ahead.len() * panels));
+        for (rows, &later) in paced.chunks(panels).zip(ahead) {
+            prefetch(&packed[later as usize]);
+            bytes[later as usize * panels..][..panels].iter().step_by(4).for_each(prefetch);
+            prefetch(&bytes[later as usize * panels + panels - 1]);
+            for &row in rows {
+                visit(&of_panel[row as usize * panels], packed[row as usize]);
+            }
+        }
+        for &row in rest {
+            visit(&of_panel[row as usize * panels], packed[row as usize]);
+        }
     }
 }
 
-#[inline(always)]
-fn add_row<const WIDTH: usize>(
-    histograms: &mut [Histogram],
-    (bytes, value): (&[u8; PANEL], Packed),
-) {
-    // Read as words, the bytes are all in registers before the additions evict their line.
-    let words: [u32; 4] = std::array::from_fn(|word| u32::from_le_bytes(bytes.as_chunks().0[word]));
-    for (index, histogram) in histograms[..WIDTH].iter_mut().enumerate() {
-        let slot = (words[index / 4] >> (index % 4 * 8)) as u8;
-        histogram.set(slot, histogram.get(slot).wrapping_add(value));
+fn add<const WIDTH: usize>(rows: &PanelRows<'_>, histograms: &mut [Histogram], wanted: &[u8]) {
+    let histograms = &mut histograms[..WIDTH];
+    let wanted: [usize; WIDTH] = std::array::from_fn(|at| usize::from(wanted[at]) % PANEL);
+    if wanted[WIDTH - 1] >= WIDTH {
+        return rows.for_each(#[inline(always)] |bytes, value| {
+            for (histogram, &byte) in histograms.iter_mut().zip(&wanted) {
+                histogram.add(bytes[byte], value);
+            }
+        });
     }
+    rows.for_each(#[inline(always)] |bytes, value| {
+        // Read as words, the bytes are all in registers before the additions evict their line.
+        let words: [u32; 4] = std::array::from_fn(|at| u32::from_le_bytes(bytes.as_chunks().0[at]));
+        for (byte, histogram) in histograms.iter_mut().enumerate() {
+            histogram.add((words[byte / 4] >> (byte % 4 * 8)) as u8, value);
+        }
+    });
 }

@@ -1,6 +1,6 @@
-//! Moving a node's rows that go left ahead of the others, sixteen at a time.
+//! Moving a node's rows that go left ahead of the others, a vector at a time.
 
-use fearless_simd::{Level, dispatch, mask32x16, prelude::*, u8x64, u32x16};
+use fearless_simd::{Level, dispatch, prelude::*, u8x64};
 use rayon::prelude::*;
 
 use crate::cut::BinSplit;
@@ -27,21 +27,18 @@ pub(super) fn partition(
                 divide(simd, rows, spare, |row| codes[row as usize], shift, last_left + shift)
             })
         }
-        BinSplit::Among(_) => {
-            let sides: [u8; 256] =
-                std::array::from_fn(|bin| bin_split.sends_right(bin as u8).into());
-            dispatch!(level, simd => {
-                divide(simd, rows, spare, |row| sides[usize::from(codes[row as usize])], 0, 0)
-            })
+        BinSplit::Among(bits) => {
+            let side = |bin: u8| (bits[usize::from(bin / 64)] >> (bin % 64)) as u8 & 1;
+            dispatch!(level, simd => divide(simd, rows, spare, |row| side(codes[row as usize]), 0, 0))
         }
     };
-    let chunk_len = rows.len().div_ceil(rayon::current_num_threads()).max(PARALLEL_ROWS);
     if rows.len() < 2 * PARALLEL_ROWS {
         let left = divide(rows, spare);
         let right = &mut rows[left..];
         right.copy_from_slice(&spare[..right.len()]);
         return left;
     }
+    let chunk_len = rows.len().div_ceil(rayon::current_num_threads()).max(PARALLEL_ROWS);
     let parts = rows.par_chunks_mut(chunk_len).zip(spare.par_chunks_mut(chunk_len));
     // Each part of `spare` gets its rows that go right, and then the others.
     let divided = parts.map(|(rows, spare)| {
@@ -70,29 +67,30 @@ fn divide<S: Simd>(
     shift: u8,
     last_left: u8,
 ) -> usize {
-    let (mut left, mut read) = (0, 0);
+    let (lanes, mut left, mut read) = (S::u32s::LEN, 0, 0);
+    let all_lanes = (1 << lanes) - 1;
     let mut keys = [0; BLOCK];
     while read < rows.len() {
         let count = BLOCK.min(rows.len() - read);
-        for (keys, rows) in
-            keys.as_chunks_mut::<8>().0.iter_mut().zip(rows[read..][..count].as_chunks::<8>().0)
-        {
+        let vectors = keys.chunks_exact_mut(lanes).zip(rows[read..][..count].chunks_exact(lanes));
+        for (keys, rows) in vectors {
             keys.iter_mut().zip(rows).for_each(|(slot, &row)| *slot = key(row));
         }
         for keys in keys[..count.next_multiple_of(64)].as_chunks::<64>().0 {
             let mut sides = (u8x64::from_slice(simd, keys) + shift).simd_gt(last_left).to_bitmask();
             // Whole vectors are stored: what spills past a side's end is overwritten later.
-            for _ in 0..((rows.len() - read) / 16).min(4) {
-                let some = u32x16::from_slice(simd, &rows[read..][..16]);
-                some.compress(mask32x16::from_bitmask(simd, sides & 0xffff))
-                    .store_slice(&mut spare[read - left..][..16]);
-                some.compress(mask32x16::from_bitmask(simd, !sides & 0xffff))
-                    .store_slice(&mut rows[left..][..16]);
-                left += (!sides & 0xffff).count_ones() as usize;
-                (read, sides) = (read + 16, sides >> 16);
+            for _ in 0..(rows.len() - read).min(64) / lanes {
+                let some = S::u32s::from_slice(simd, &rows[read..][..lanes]);
+                let (go_right, go_left) = (sides & all_lanes, !sides & all_lanes);
+                some.compress(S::mask32s::from_bitmask(simd, go_right))
+                    .store_slice(&mut spare[read - left..][..lanes]);
+                some.compress(S::mask32s::from_bitmask(simd, go_left))
+                    .store_slice(&mut rows[left..][..lanes]);
+                left += go_left.count_ones() as usize;
+                (read, sides) = (read + lanes, sides >> lanes);
             }
         }
-        if rows.len() - read < 16 {
+        if rows.len() - read < lanes {
             break;
         }
     }

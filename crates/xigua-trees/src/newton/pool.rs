@@ -4,7 +4,7 @@ use fearless_simd::{Level, dispatch, prelude::*, u64x8};
 use rayon::prelude::*;
 
 use super::NewtonTable;
-use super::histogram::{Histogram, add_rows, add_wanted};
+use super::histogram::{Histogram, add_rows};
 use super::layout::{load, store};
 use super::packed::Packed;
 
@@ -24,13 +24,17 @@ pub(super) struct HistogramPool<'a> {
     table: &'a NewtonTable,
     level: Level,
     spare: Vec<NodeHistogram>,
-    /// For each panel, the bytes that the current tree reads; nothing if that is nearly all.
+    /// Each panel's bytes.
+    all: Vec<Vec<u8>>,
+    /// Those that the current tree reads; nothing if that is nearly all.
     wanted: Vec<Vec<u8>>,
 }
 
 impl<'a> HistogramPool<'a> {
     pub(super) fn new(table: &'a NewtonTable, level: Level) -> Self {
-        Self { table, level, spare: Vec::new(), wanted: Vec::new() }
+        let panels = table.lines.chunks(table.panel_width);
+        let all = panels.map(|bytes| (0..bytes.len() as u8).collect()).collect();
+        Self { table, level, spare: Vec::new(), all, wanted: Vec::new() }
     }
 
     /// From now on, only the sums at these `locations` and of the first byte need be right.
@@ -49,16 +53,22 @@ impl<'a> HistogramPool<'a> {
 
     /// The histogram of `rows`, whose values are in `packed` by position.
     pub(super) fn of(&mut self, rows: &[u32], packed: &[Packed]) -> NodeHistogram {
-        let (table, level, wanted) = (self.table, self.level, &self.wanted);
+        let (table, level, all, wanted) = (self.table, self.level, &self.all, &self.wanted);
         let fill = |(spare, rows): (Option<NodeHistogram>, &[u32])| {
             let mut sums = spare.unwrap_or_else(|| vec![Histogram::ZERO; table.width()]);
-            let histograms = sums.iter_mut().zip(&table.lines);
-            dispatch!(level, simd => for (histogram, &lines) in histograms {
-                histogram.clear(simd, lines);
+            let is_picked = !wanted.is_empty() && rows.len() >= PICKED_ROWS;
+            let wanted = if is_picked { wanted } else { all };
+            let panels = sums.chunks_mut(table.panel_width).zip(table.lines.chunks(table.panel_width));
+            dispatch!(level, simd => for ((sums, lines), wanted) in panels.zip(wanted) {
+                for (histogram, &byte) in sums.iter_mut().zip(wanted) {
+                    histogram.clear(simd, lines[usize::from(byte)]);
+                }
             });
-            match wanted.is_empty() || rows.len() < PICKED_ROWS {
-                true => add_rows(&mut sums, table, rows, packed),
-                false => add_wanted(&mut sums, table, wanted, rows, packed),
+            add_rows(&mut sums, table, wanted, rows, packed);
+            if is_picked {
+                for (sums, wanted) in sums.chunks_mut(table.panel_width).zip(wanted) {
+                    wanted.iter().enumerate().rev().for_each(|(at, &byte)| sums.swap(at, byte.into()));
+                }
             }
             sums
         };

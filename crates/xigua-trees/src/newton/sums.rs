@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 
 use super::NewtonTable;
-use super::histogram::{Histogram, add_to_panel};
+use super::histogram::{Histogram, PanelRows};
 use super::layout::Line;
 use super::packed::Packed;
 use super::table::PANEL;
@@ -13,9 +13,24 @@ use super::table::PANEL;
 pub(super) enum Sums<'a> {
     /// A histogram of all the bytes.
     Kept(&'a [Histogram]),
-    /// Its rows, and every row's value by position. They are added up one panel at a time, which
-    /// for few rows of a wide table costs far less than moving whole histograms through the cache.
+    /// Its rows, and every row's value by position. Only the bytes that are read are added up, one
+    /// panel at a time. For few rows, that costs less than moving whole histograms through the cache.
     Rows(&'a [u32], &'a [Packed]),
+}
+
+/// The rows up to which adding a node up afresh costs less than keeping a histogram, and subtracting
+/// from it, if each node reads this `fraction` of the columns.
+pub(super) fn most_without_histogram(table: &NewtonTable, fraction: Option<f64>) -> usize {
+    /// The histograms of so few bytes stay in cache.
+    const NARROW: usize = 64;
+    let width = table.width();
+    let of_width = if width <= NARROW { 0 } else { width.min(1024) };
+    let Some(fraction) = fraction else { return of_width };
+    // Both are counted in additions. Histograms read only the smaller child: about 0.3 of the rows.
+    let read = (fraction * table.locations.len() as f64).min(width as f64);
+    let for_each_row = 1.6 * table.panels() as f64 + (read - 0.3 * width as f64).max(0.0);
+    let saved = 6.0 * table.lines.iter().sum::<usize>() as f64;
+    ((saved / for_each_row) as usize).min(4096).max(of_width)
 }
 
 /// Working memory for reading [`Sums`].
@@ -38,20 +53,25 @@ impl SumsReader {
         let location = |index: &u32| &table.locations[*index as usize];
         for locations in locations.chunk_by(|a, b| location(a).panel == location(b).panel) {
             let panel = location(&locations[0]).panel;
-            let bytes =
-                panel * table.panel_width..table.width().min((panel + 1) * table.panel_width);
+            let first = panel * table.panel_width;
+            let mut places: [u8; PANEL] = std::array::from_fn(|byte| byte as u8);
             let histograms = match sums {
-                Sums::Kept(all) => &all[bytes],
+                Sums::Kept(all) => &all[first..],
                 Sums::Rows(rows, packed) => {
                     make_room(&mut self.panel);
-                    let histograms = &mut self.panel[..bytes.len()];
-                    for (histogram, &lines) in histograms.iter_mut().zip(&table.lines[bytes]) {
-                        histogram.clear(simd, lines);
+                    let (mut wanted, mut count) = ([0; PANEL], 0);
+                    for same in locations.chunk_by(|a, b| location(a).byte == location(b).byte) {
+                        let byte = location(&same[0]).byte;
+                        self.panel[count].clear(simd, table.lines[first + byte]);
+                        (wanted[count], places[byte]) = (byte as u8, count as u8);
+                        count += 1;
                     }
-                    add_to_panel(histograms, table, panel, rows, packed);
-                    histograms
+                    PanelRows::new(table, panel, rows, packed)
+                        .add_to(&mut self.panel, &wanted[..count]);
+                    &self.panel[..]
                 }
             };
+            let of_byte = |byte: usize| &histograms[usize::from(places[byte])];
             // Several are unpacked before any is read, as a vector must wait for the single
             // values that were just written into it.
             for locations in locations.chunks(PANEL) {
@@ -59,7 +79,7 @@ impl SumsReader {
                     let Some(unpacking) = &location.unpacking else { continue };
                     make_room(&mut self.unpacked);
                     self.unpacked[at].clear(simd, location.layout.lines);
-                    unpacking.unpack(&histograms[location.byte], total, &mut self.unpacked[at]);
+                    unpacking.unpack(of_byte(location.byte), total, &mut self.unpacked[at]);
                 }
                 for (at, (&index, location)) in
                     locations.iter().zip(locations.iter().map(location)).enumerate()
@@ -67,7 +87,7 @@ impl SumsReader {
                     let histogram = if location.unpacking.is_some() {
                         &self.unpacked[at]
                     } else {
-                        &histograms[location.byte]
+                        of_byte(location.byte)
                     };
                     visit(index, histogram.lines(location.layout.lines));
                 }

@@ -15,6 +15,8 @@ mod thresholds;
 mod trees;
 mod walk;
 
+pub(crate) use thresholds::Thresholds;
+
 pub use mean::RunningMean;
 use set::CodeSet;
 pub(crate) use support::Support;

@@ -11,7 +11,7 @@ const LANES: usize = 8;
 
 /// At most 255 thresholds of one column.
 #[derive(Clone, Debug)]
-pub(super) struct Thresholds {
+pub(crate) struct Thresholds {
     /// Ascending, and padded with infinity.
     sorted: [f64; 256 + LANES],
     origin: f64,
@@ -22,7 +22,7 @@ pub(super) struct Thresholds {
 
 impl Thresholds {
     /// `None` if there are none, or too many distinct ones.
-    pub(super) fn new(mut all: Vec<f64>) -> Option<Self> {
+    pub(crate) fn new(mut all: Vec<f64>) -> Option<Self> {
         all.sort_unstable_by(f64::total_cmp);
         all.dedup();
         let mut sorted = [f64::INFINITY; _];
@@ -48,7 +48,7 @@ impl Thresholds {
     /// Writes the count for each cell at `ids` twice: with missing cells least, and greatest.
     /// Meanwhile it fetches the cells of the next column.
     #[inline(always)]
-    pub(super) fn encode<S: Simd, const ROWS: usize>(
+    pub(crate) fn encode<S: Simd, const ROWS: usize>(
         &self,
         simd: S,
         [cells, next_cells]: [&[f64]; 2],

@@ -18,7 +18,9 @@ fn the_splits_follow_from_the_effort_and_the_size() {
     let splits =
         |experiment: Experiment| experiment.prepare().unwrap().resampling().splits().description();
     for (rows, expected) in [
-        (4999, ["2 x 5 folds", "3 x 10 folds", "3 x 10 folds"]),
+        (1999, ["2 x 5 folds", "3 x 10 folds", "3 x 10 folds"]),
+        (2000, ["2 x 5 folds", "5 x 5 folds", "5 x 5 folds"]),
+        (4999, ["2 x 5 folds", "5 x 5 folds", "5 x 5 folds"]),
         (5000, ["2 x 3 folds", "2 x 5 folds", "2 x 5 folds"]),
     ] {
         let data = numbers(rows, 1.0, 0);
