@@ -16,6 +16,8 @@ pub(super) struct Recipe {
     pub(super) linear_rows: usize,
     /// The same of the additive model, the kernel model and the network.
     pub(super) smooth_rows: usize,
+    /// The most combinations of two numbers that the stacked booster reads.
+    pub(super) pairs: usize,
     pub(super) plain: GradientBoosting,
     pub(super) stacked: GradientBoosting,
     pub(super) deep: Option<GradientBoosting>,
@@ -99,8 +101,8 @@ impl Recipe {
         let haste = largeness(train).powf(0.25).min(2.0);
         let rates = [haste * budget.rates[0], budget.rates[1]];
         let [plain, booster] = rates.map(|rate| GradientBoosting {
-            // With many classes, that is a third of the time.
-            refit_leaves: effort > Effort::Quick || classes <= 10,
+            // With many classes, that is a third of the time. A million rows do not miss a few.
+            refit_leaves: (effort > Effort::Quick || classes <= 10) && rows < 1_000_000,
             ..booster(rate, train)
         });
         let deep = GradientBoosting {
@@ -122,6 +124,8 @@ impl Recipe {
             linear_folds: if splits > 1 { folds } else { 3 },
             linear_rows: (2 * budget.smooth_rows).max(200 * coefficients(train)),
             smooth_rows: budget.smooth_rows,
+            // Each takes as much memory as one of the table's own columns.
+            pairs: if rows < 1_000_000 { 8 } else { (train.columns().len() / 3).clamp(2, 8) },
             plain: GradientBoosting { node_column_fraction: Some(0.3), ..plain },
             enough_rounds: 15.0 / rates[0],
             most_pace: (budget.most_pace / haste).max(1.0),
@@ -160,7 +164,7 @@ fn booster(rate: f64, train: &View<'_>) -> GradientBoosting {
         max_depth: 5 + usize::from(size >= 4.0) + usize::from(size >= 40.0),
         min_child_weight: 0.001,
         min_leaf: Some(5),
-        row_fraction: if size >= 4.0 { 0.5 } else { 0.65 },
+        row_fraction: if size >= 4.0 { (20.0 / size).clamp(0.25, 0.5) } else { 0.65 },
         node_column_fraction: Some(0.4),
         ..GradientBoosting::default()
     }

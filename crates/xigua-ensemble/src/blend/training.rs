@@ -23,7 +23,6 @@ const MOST_STACKED_CLASSES: usize = 30;
 /// How many of the most important numbers get ramps, and how many each.
 const RAMPED: usize = 12;
 const RAMPS: usize = 8;
-const PAIRS: usize = 8;
 
 /// A member, and its predictions of the held-out rows.
 pub(super) struct Tried {
@@ -72,9 +71,13 @@ impl Trainer<'_> {
             let step = Step::Scores { model: linear.clone(), outputs, shares: importance.ranked() };
             stacked.extend(draft.add_made(step, scores(&out_of_fold)?));
         }
+        let predictions = out_of_fold.take(&self.validation.held_out);
+        drop(out_of_fold);
+        let linear =
+            Tried { kind: MemberKind::Linear, model: MemberModel::Linear(linear), predictions };
         stacked.extend(draft.add_target_means(self.seed)?);
         let errors = self.judge.errors(&plain.predictions);
-        stacked.extend(add_pairs(&mut draft, &ranked, &self.validation.held_out, &errors, PAIRS)?);
+        stacked.extend(add_pairs(&mut draft, &ranked, &self.validation.held_out, &errors, recipe.pairs)?);
         let (all, table) = (draft.dataset()?, recipe.deep.is_some().then_some(table));
         let smooth = || self.smooth_members(&draft.view(&all, own), &ranked, &importance);
         let trees = || self.tree_members(&draft.view(&all, &stacked), table.as_ref(), rounds);
@@ -85,9 +88,6 @@ impl Trainer<'_> {
             rayon::join(smooth, trees)
         };
         let ((smooth, shapes), trees) = (smooth?, trees?);
-        let predictions = out_of_fold.take(&self.validation.held_out);
-        let linear =
-            Tried { kind: MemberKind::Linear, model: MemberModel::Linear(linear), predictions };
         Ok((
             [linear, plain].into_iter().chain(trees).chain(smooth).collect(),
             draft.finish().followed_by(shapes),

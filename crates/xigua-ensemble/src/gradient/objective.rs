@@ -16,7 +16,7 @@ const HUBER_PASSES: usize = 4;
 /// Rows whose derivatives are worked out together, in cache.
 const BLOCK: usize = 1024;
 /// The fewest blocks that are worth handing to another thread.
-const PARALLEL_BLOCKS: usize = 32;
+const PARALLEL_BLOCKS: usize = 8;
 
 /// The targets of some rows. Scores for them are held output after output.
 pub(super) struct Objective {
@@ -151,7 +151,7 @@ impl Objective {
         }
         probabilities.resize(scores.len(), 0.0);
         let blocks = probabilities.par_chunks_mut(BLOCK * self.outputs).enumerate();
-        blocks.with_min_len(PARALLEL_BLOCKS / 8).for_each(|(block, odds)| {
+        blocks.with_min_len(PARALLEL_BLOCKS / 2).for_each(|(block, odds)| {
             let rows = odds.len() / self.outputs;
             let outputs = || scores.chunks_exact(self.rows()).map(|all| &all[block * BLOCK..]);
             let (most, sums) = (&mut [f64::MIN; BLOCK][..rows], &mut [0.0; BLOCK][..rows]);

@@ -7,7 +7,7 @@ use xigua_core::Seed;
 /// from a random start.
 const PATTERN: usize = 512;
 /// The rows that one thread takes at a time.
-const BLOCK: usize = 1 << 16;
+const BLOCK: usize = 1 << 15;
 
 /// Whether each of so many `rows` is among a random `fraction` of those at the `growing`
 /// positions, which by default are all. `None` if every row is.

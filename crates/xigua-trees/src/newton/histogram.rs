@@ -1,5 +1,7 @@
 //! Adding rows to the histogram of each of their bytes: where a booster spends its time.
 
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
 use fearless_simd::{prelude::*, u64x8};
 
 use super::NewtonTable;
@@ -71,7 +73,7 @@ pub(super) fn add_rows(
     table: &NewtonTable,
     wanted: &[Vec<u8>],
     rows: &[u32],
-    packed: &[Packed],
+    packed: &[AtomicU64],
 ) {
     let is_far = table.bytes().len() * PANEL > CACHED_BYTES;
     for (block, block_rows) in rows.chunks(BLOCK).enumerate() {
@@ -90,7 +92,7 @@ pub(super) struct PanelRows<'a> {
     panel: usize,
     panels: usize,
     rows: &'a [u32],
-    packed: &'a [Packed],
+    packed: &'a [AtomicU64],
     /// Rows whose every panel is fetched meanwhile.
     ahead: &'a [u32],
 }
@@ -109,7 +111,7 @@ impl<'a> PanelRows<'a> {
         table: &'a NewtonTable,
         panel: usize,
         rows: &'a [u32],
-        packed: &'a [Packed],
+        packed: &'a [AtomicU64],
     ) -> Self {
         Self { bytes: table.bytes(), panel, panels: table.panels(), rows, packed, ahead: &[] }
     }
@@ -135,11 +137,11 @@ impl<'a> PanelRows<'a> {
             bytes[later as usize * panels..][..panels].iter().step_by(4).for_each(prefetch);
             prefetch(&bytes[later as usize * panels + panels - 1]);
             for &row in rows {
-                visit(&of_panel[row as usize * panels], packed[row as usize]);
+                visit(&of_panel[row as usize * panels], packed[row as usize].load(Relaxed));
             }
         }
         for &row in rest {
-            visit(&of_panel[row as usize * panels], packed[row as usize]);
+            visit(&of_panel[row as usize * panels], packed[row as usize].load(Relaxed));
         }
     }
 }

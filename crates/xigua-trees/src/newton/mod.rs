@@ -1,6 +1,5 @@
 //! Trees that take a Newton step on any loss: the members of gradient boosting.
 
-mod best_first;
 mod bundles;
 mod cuts;
 mod gain;
@@ -8,7 +7,9 @@ mod grower;
 mod histogram;
 mod layout;
 mod leaves;
+mod nodes;
 mod noise;
+mod order;
 mod packed;
 mod partition;
 mod pool;

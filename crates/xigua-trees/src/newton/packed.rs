@@ -35,7 +35,7 @@ impl Scale {
     pub(super) fn of(level: Level, rows: Derivatives<'_>) -> Self {
         let factor = |values: &[f64]| {
             let sum = |values| dispatch!(level, _ => sum_by(values, f64::abs));
-            let sums: Vec<f64> = values.par_chunks(CHUNK).with_min_len(8).map(sum).collect();
+            let sums: Vec<f64> = values.par_chunks(CHUNK).with_min_len(2).map(sum).collect();
             normalising_factor(sums.iter().sum()) * f64::from(1 << 29)
         };
         Self { gradient: factor(rows.gradients), hessian: factor(rows.hessians) }
@@ -58,7 +58,7 @@ pub(super) fn pack_all(level: Level, rows: Derivatives<'_>, packed: &mut [Packed
     let (scale, count) = (Scale::of(level, rows), packed.len());
     let chunks =
         rows.gradients[..count].par_chunks(CHUNK).zip(rows.hessians[..count].par_chunks(CHUNK));
-    let chunks = packed.par_chunks_mut(CHUNK).zip(chunks).with_min_len(8);
+    let chunks = packed.par_chunks_mut(CHUNK).zip(chunks).with_min_len(2);
     chunks.for_each(|(packed, (gradients, hessians))| {
         dispatch!(level, _ => {
             for (packed, (&g, &h)) in packed.iter_mut().zip(gradients.iter().zip(hessians)) {

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use crate::cut::BinSplit;
 
 /// The fewest rows that are worth handing to another thread.
-const PARALLEL_ROWS: usize = 1 << 15;
+const PARALLEL_ROWS: usize = 1 << 16;
 /// Rows whose bins are all read before any is moved, so that no read waits for a move.
 const BLOCK: usize = 1024;
 

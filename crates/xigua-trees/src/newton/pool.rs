@@ -1,12 +1,14 @@
 //! Making, subtracting and reusing the histograms of whole nodes.
 
+use std::sync::atomic::AtomicU64;
+use std::sync::{Mutex, PoisonError};
+
 use fearless_simd::{Level, dispatch, prelude::*, u64x8};
 use rayon::prelude::*;
 
 use super::NewtonTable;
 use super::histogram::{Histogram, add_rows};
 use super::layout::{load, store};
-use super::packed::Packed;
 
 /// The fewest additions that are worth handing to another thread.
 const PARALLEL_ADDITIONS: usize = 1 << 17;
@@ -19,11 +21,30 @@ const PICKED_ROWS: usize = 1024;
 /// A histogram for each byte of a row.
 pub(super) type NodeHistogram = Vec<Histogram>;
 
+/// Working memory that some thread has finished with.
+pub(super) struct Spares<T>(Mutex<Vec<T>>);
+
+impl<T> Default for Spares<T> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<T> Spares<T> {
+    pub(super) fn take(&self) -> Option<T> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).pop()
+    }
+
+    pub(super) fn put(&self, spare: T) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).push(spare);
+    }
+}
+
 /// Makes histograms, and keeps those that are finished with to be used again.
 pub(super) struct HistogramPool<'a> {
     table: &'a NewtonTable,
     level: Level,
-    spare: Vec<NodeHistogram>,
+    spare: Spares<NodeHistogram>,
     /// Each panel's bytes.
     all: Vec<Vec<u8>>,
     /// Those that the current tree reads; nothing if that is nearly all.
@@ -34,7 +55,7 @@ impl<'a> HistogramPool<'a> {
     pub(super) fn new(table: &'a NewtonTable, level: Level) -> Self {
         let panels = table.lines.chunks(table.panel_width);
         let all = panels.map(|bytes| (0..bytes.len() as u8).collect()).collect();
-        Self { table, level, spare: Vec::new(), all, wanted: Vec::new() }
+        Self { table, level, spare: Spares::default(), all, wanted: Vec::new() }
     }
 
     /// From now on, only the sums at these `locations` and of the first byte need be right.
@@ -52,10 +73,10 @@ impl<'a> HistogramPool<'a> {
     }
 
     /// The histogram of `rows`, whose values are in `packed` by position.
-    pub(super) fn of(&mut self, rows: &[u32], packed: &[Packed]) -> NodeHistogram {
+    pub(super) fn of(&self, rows: &[u32], packed: &[AtomicU64]) -> NodeHistogram {
         let (table, level, all, wanted) = (self.table, self.level, &self.all, &self.wanted);
-        let fill = |(spare, rows): (Option<NodeHistogram>, &[u32])| {
-            let mut sums = spare.unwrap_or_else(|| vec![Histogram::ZERO; table.width()]);
+        let fill = |rows: &[u32]| {
+            let mut sums = self.spare.take().unwrap_or_else(|| vec![Histogram::ZERO; table.width()]);
             let is_picked = !wanted.is_empty() && rows.len() >= PICKED_ROWS;
             let wanted = if is_picked { wanted } else { all };
             let panels = sums.chunks_mut(table.panel_width).zip(table.lines.chunks(table.panel_width));
@@ -75,17 +96,16 @@ impl<'a> HistogramPool<'a> {
         let worthwhile =
             (rows.len() * table.width() / PARALLEL_ADDITIONS).min(rows.len() / PARALLEL_ROWS);
         if worthwhile < 2 {
-            return fill((self.spare.pop(), rows));
+            return fill(rows);
         }
-        let chunks = rows.chunks(rows.len().div_ceil(worthwhile.min(rayon::current_num_threads())));
-        let chunks: Vec<_> = chunks.map(|rows| (self.spare.pop(), rows)).collect();
-        let mut parts: Vec<_> = chunks.into_par_iter().map(fill).collect();
+        let share = rows.len().div_ceil(worthwhile.min(rayon::current_num_threads()));
+        let mut parts: Vec<_> = rows.par_chunks(share).map(fill).collect();
         let mut whole = parts.swap_remove(0);
         for part in parts {
             dispatch!(level, simd => {
                 self.combine(simd, &mut whole, &part, #[inline(always)] |a, b| a + b);
             });
-            self.spare.push(part);
+            self.spare.put(part);
         }
         whole
     }
@@ -97,8 +117,8 @@ impl<'a> HistogramPool<'a> {
         });
     }
 
-    pub(super) fn recycle(&mut self, histogram: Option<NodeHistogram>) {
-        self.spare.extend(histogram);
+    pub(super) fn recycle(&self, histogram: Option<NodeHistogram>) {
+        histogram.into_iter().for_each(|histogram| self.spare.put(histogram));
     }
 
     #[inline(always)]

@@ -1,5 +1,7 @@
 //! Reading one feature's sums in a node, however the node holds them.
 
+use std::sync::atomic::AtomicU64;
+
 use fearless_simd::prelude::*;
 
 use super::NewtonTable;
@@ -15,7 +17,7 @@ pub(super) enum Sums<'a> {
     Kept(&'a [Histogram]),
     /// Its rows, and every row's value by position. Only the bytes that are read are added up, one
     /// panel at a time. For few rows, that costs less than moving whole histograms through the cache.
-    Rows(&'a [u32], &'a [Packed]),
+    Rows(&'a [u32], &'a [AtomicU64]),
 }
 
 /// The rows up to which adding a node up afresh costs less than keeping a histogram, and subtracting
