@@ -206,9 +206,10 @@ impl Learner for GradientBoosting {
     fn fit(&self, train: &View<'_>, seed: Seed) -> Result<GradientBoostingModel> {
         let table = BoostingTable::new(train)?;
         let stop_by = |_| inner_hold_out(train, self.validation_fraction, seed.named("stop")).ok();
-        match self.early_stopping.and_then(stop_by) {
+        // From outside the pool, each of a round's parallel steps would wait for a thread to wake.
+        rayon::scope(|_| match self.early_stopping.and_then(stop_by) {
             Some(split) => Ok(self.fit_and_stop(&table, &[split], seed)?.model),
             None => self.fit_all_rounds(&table, seed),
-        }
+        })
     }
 }

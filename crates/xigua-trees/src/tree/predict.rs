@@ -90,17 +90,20 @@ impl Trees {
         members: Range<usize>,
     ) -> Result<()> {
         let (sources, width) = (self.sources(rows)?, sums.len() / rows.len());
+        let is_walked = |member: usize| member == members.start || !self.repeats[member];
+        let walked = members.clone().filter(|&member| is_walked(member));
+        let walked: Vec<&Tree> = walked.map(|member| &self.members[member]).collect();
         for (&id, sums) in rows.ids().iter().zip(sums.chunks_exact_mut(width)) {
-            let cells =
-                [f64::NEG_INFINITY].into_iter().chain(sources.iter().map(|source| source.cell(id)));
-            let (cells, mut outputs) =
-                (Vec::from_iter(cells), (0..width).cycle().skip(members.start % width));
-            for trees in self.members[members.clone()].chunks(LANES) {
-                for ((tree, leaf), output) in
-                    trees.iter().zip(walk_together(trees, &cells)).zip(&mut outputs)
-                {
-                    tree.add_leaves(&[leaf], scale, sums, (width, output));
+            let cells = sources.iter().map(|source| source.cell(id));
+            let cells = Vec::from_iter([f64::NEG_INFINITY].into_iter().chain(cells));
+            let has_missing = cells.iter().any(|cell| cell.is_nan());
+            let mut leaves = walked.chunks(LANES).flat_map(|trees| walk_together(trees, &cells, has_missing));
+            let (outputs, mut leaf) = ((0..width).cycle().skip(members.start % width), 0);
+            for (member, output) in members.clone().zip(outputs) {
+                if is_walked(member) {
+                    leaf = leaves.next().unwrap_or_default();
                 }
+                self.members[member].add_leaves(&[leaf], scale, sums, (width, output));
             }
         }
         Ok(())

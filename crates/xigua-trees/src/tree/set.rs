@@ -1,7 +1,7 @@
 //! A set of category codes that does not fit in a node.
 
 /// Bits are far faster to ask, and are used unless they would take much more memory.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) enum CodeSet {
     Bits(Box<[u64]>),
     Ascending(Box<[u32]>),

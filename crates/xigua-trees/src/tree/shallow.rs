@@ -41,8 +41,8 @@ pub(super) struct Shallow {
     thresholds: Vec<Option<Box<Thresholds>>>,
     memberships: Vec<Memberships>,
     moves: Vec<Move>,
-    /// Each tree's moves. It has one leaf more than that.
-    trees: Vec<Range<usize>>,
+    /// Each tree's moves, which are the last one's if it has the same splits, and its first value.
+    trees: Vec<(Range<usize>, usize)>,
     /// The leaves' values, tree after tree, and padding so that any byte can index a tree's.
     values: Vec<f64>,
 }
@@ -51,7 +51,7 @@ impl Shallow {
     /// `None` unless the trees answer with a number, and are small enough for bytes.
     pub(super) fn of(trees: &Trees) -> Option<Self> {
         let mut thresholds = vec![Vec::new(); trees.inputs.len()];
-        for tree in &trees.members {
+        for (tree, _) in trees.members.iter().zip(&trees.repeats).filter(|(_, repeats)| !**repeats) {
             if tree.leaves() > 256 || !tree.probabilities.is_empty() {
                 return None;
             }
@@ -68,12 +68,15 @@ impl Shallow {
         let thresholds: Vec<_> = thresholds.into_iter().map(of_input).collect::<Option<_>>()?;
         let mut allocator = BitAllocator::default();
         let (mut moves, mut ranges, mut values) = (Vec::new(), Vec::new(), Vec::new());
-        for tree in &trees.members {
-            let (first_move, first_value) = (moves.len(), values.len());
+        let (mut first_move, mut leaf_of_node) = (0, Vec::new());
+        for (tree, &repeats) in trees.members.iter().zip(&trees.repeats) {
+            let first_value = values.len();
             values.resize(first_value + tree.leaves(), 0.0);
-            // A left child keeps its parent's number.
-            let mut leaf_of_node = vec![0; tree.node_count()];
-            for node in 0..tree.node_count() {
+            if !repeats {
+                (first_move, leaf_of_node) = (moves.len(), vec![0; tree.node_count()]);
+            }
+            for node in (0..tree.node_count()).filter(|&node| !repeats || tree.nodes[node].slot == 0) {
+                // A left child keeps its parent's number.
                 let leaf = leaf_of_node[node];
                 match tree.step(node) {
                     Step::Leaf(Leaf::Value(value)) => {
@@ -99,7 +102,7 @@ impl Shallow {
                     }
                 }
             }
-            ranges.push(first_move..moves.len());
+            ranges.push((first_move..moves.len(), first_value));
         }
         values.extend([0.0; 256]);
         Some(Self { thresholds, memberships: allocator.tables, moves, trees: ranges, values })
@@ -119,15 +122,22 @@ impl Shallow {
         dispatch!(Level::new(), simd => {
             for (ids, sums) in ids.chunks(ROWS).zip(sums.chunks_mut(ROWS * width)) {
                 self.encode(simd, sources, ids, &mut bytes);
-                for first in members.clone().take(width) {
-                    for first in (first..members.end).step_by(width * TREES) {
+                for batch in members.clone().step_by(width * TREES) {
+                    for first in (batch..members.end).take(width) {
                         // Minus zero pads the last batch, as adding it changes no sum.
                         let mut values = [&[-0.0; 256]; TREES];
                         for (slot, tree) in (0..TREES).zip((first..members.end).step_by(width)) {
-                            values[slot] = match self.memberships.is_empty() {
-                                true => self.route::<_, false>(simd, tree, &bytes, &mut leaves[slot]),
-                                false => self.route::<_, true>(simd, tree, &bytes, &mut leaves[slot]),
-                            };
+                            let (moves, first_value) = &self.trees[tree];
+                            values[slot] = &self.values[*first_value..].as_chunks().0[0];
+                            // The slot still holds the leaves of the tree before.
+                            if first > batch && *moves == self.trees[tree - 1].0 {
+                                continue;
+                            }
+                            let (moves, leaves) = (&self.moves[moves.clone()], &mut leaves[slot]);
+                            match self.memberships.is_empty() {
+                                true => route::<_, false>(simd, moves, &bytes, leaves),
+                                false => route::<_, true>(simd, moves, &bytes, leaves),
+                            }
                         }
                         add_values(&mut sums[first % width..], width, &leaves, values);
                     }
@@ -158,32 +168,23 @@ impl Shallow {
             }
         }
     }
+}
 
-    /// Writes the leaf that each row reaches in one tree, and returns that tree's values.
-    #[inline(always)]
-    fn route<S: Simd, const MASKED: bool>(
-        &self,
-        simd: S,
-        tree: usize,
-        bytes: &[Bytes],
-        leaves: &mut Bytes,
-    ) -> &[f64; 256] {
-        let mut reached = [u8x64::splat(simd, 0); ROWS / 64];
-        for step in &self.moves[self.trees[tree].clone()] {
-            let new_leaf = u8x64::splat(simd, step.new_leaf);
-            for (reached, bytes) in
-                reached.iter_mut().zip(bytes[step.bytes as usize].0.as_chunks::<64>().0)
-            {
-                let bytes = u8x64::from_slice(simd, bytes);
-                let bytes = if MASKED { bytes & step.mask } else { bytes };
-                let moves = reached.simd_eq(step.leaf) & bytes.simd_gt(step.above);
-                *reached = moves.select(new_leaf, *reached);
-            }
+/// Writes the leaf that each row reaches by one tree's `moves`.
+#[inline(always)]
+fn route<S: Simd, const MASKED: bool>(simd: S, moves: &[Move], bytes: &[Bytes], leaves: &mut Bytes) {
+    let mut reached = [u8x64::splat(simd, 0); ROWS / 64];
+    for step in moves {
+        let new_leaf = u8x64::splat(simd, step.new_leaf);
+        for (reached, bytes) in reached.iter_mut().zip(bytes[step.bytes as usize].0.as_chunks::<64>().0) {
+            let bytes = u8x64::from_slice(simd, bytes);
+            let bytes = if MASKED { bytes & step.mask } else { bytes };
+            let moves = reached.simd_eq(step.leaf) & bytes.simd_gt(step.above);
+            *reached = moves.select(new_leaf, *reached);
         }
-        for (reached, leaves) in reached.iter().zip(leaves.0.as_chunks_mut().0) {
-            reached.store_array(leaves);
-        }
-        &self.values[self.trees[tree].start + tree..].as_chunks().0[0]
+    }
+    for (reached, leaves) in reached.iter().zip(leaves.0.as_chunks_mut().0) {
+        reached.store_array(leaves);
     }
 }
 

@@ -10,7 +10,7 @@ use xigua_core::{Error, Kind, Result, Schema};
 use super::packed::PackedTrees;
 use super::shallow::Shallow;
 use super::stored::StoredTree;
-use super::{MISSING_RIGHT, Tree};
+use super::{MISSING_RIGHT, Node, Tree};
 
 /// A column that some tree reads.
 #[derive(Clone, Copy, Debug)]
@@ -27,6 +27,8 @@ pub struct Trees {
     pub(super) inputs: Vec<Input>,
     /// Their columns are indices into `inputs`.
     pub(super) members: Vec<Tree>,
+    /// Whether each has the splits of the one before it, and so need not be walked again.
+    pub(super) repeats: Vec<bool>,
     /// What the leaves are multiples of, once they are [rounded](Self::rounded).
     pub(super) unit: Option<f64>,
     /// Made when a batch is first large enough to gain from it.
@@ -52,7 +54,9 @@ impl Trees {
                 node.slot = *slot;
             }
         }
-        Self { inputs, members, unit: None, shallow: OnceLock::new() }
+        let as_before = |at: usize| at > 0 && members[at].has_splits_of(&members[at - 1]);
+        let repeats = (0..members.len()).map(as_before).collect();
+        Self { inputs, members, repeats, unit: None, shallow: OnceLock::new() }
     }
 
     /// The number of trees.
@@ -100,6 +104,12 @@ impl Trees {
 }
 
 impl Tree {
+    fn has_splits_of(&self, other: &Self) -> bool {
+        let test = |node: &Node| (node.slot != 0).then_some((node.slot, node.left, node.value.to_bits()));
+        self.nodes.iter().map(test).eq(other.nodes.iter().map(test))
+            && (&self.flags, &self.sets) == (&other.flags, &other.sets)
+    }
+
     fn has_leaves_for(&self, classes: Option<usize>) -> bool {
         let mut values = self.nodes.iter().filter(|node| node.slot == 0).map(|node| node.value);
         let is_probability = |value: f64| (0.0..=1.0).contains(&value);

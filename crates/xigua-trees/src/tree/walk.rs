@@ -33,12 +33,18 @@ impl Source<'_> {
 
 /// The leaves that one row reaches in up to [`LANES`] `trees`, which walk in step. Its `cells` are
 /// the leaves' slot, and then each input.
-pub(super) fn walk_together(trees: &[Tree], cells: &[f64]) -> [u32; LANES] {
+pub(super) fn walk_together(trees: &[&Tree], cells: &[f64], has_missing: bool) -> [u32; LANES] {
     let mut at = [0; LANES];
-    for _ in 0..trees.iter().map(Tree::depth).max().unwrap_or(0) {
+    for _ in 0..trees.iter().map(|tree| tree.depth).max().unwrap_or(0) {
         for (index, tree) in at.iter_mut().zip(trees) {
-            let (node, flags) = (tree.nodes[*index as usize], tree.flags[*index as usize]);
-            *index = node.left + u32::from(tree.goes_right(flags, node, cells[node.slot as usize]));
+            let node = tree.nodes[*index as usize];
+            let cell = cells[node.slot as usize];
+            // The flags are a second read from memory.
+            let goes_right = match has_missing || tree.has_categories {
+                true => tree.goes_right(tree.flags[*index as usize], node, cell),
+                false => cell > node.value,
+            };
+            *index = node.left + u32::from(goes_right);
         }
     }
     at
