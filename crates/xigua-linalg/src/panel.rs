@@ -154,7 +154,7 @@ impl Panel {
             (true, 1) => combine::<_, 8, 1>(simd, other, weights, stride, self),
             (true, _) => combine::<_, 4, 4>(simd, other, weights, stride, self),
             (false, 1) => combine::<_, 4, 1>(simd, other, weights, stride, self),
-            (false, _) => combine::<_, 2, 2>(simd, other, weights, stride, self),
+            (false, _) => combine::<_, 2, 3>(simd, other, weights, stride, self),
         });
     }
 
@@ -165,7 +165,7 @@ impl Panel {
             (true, 1) => dots::<_, 1, 6, false>(simd, other, self, sums, stride),
             (true, _) => dots::<_, 4, 4, false>(simd, other, self, sums, stride),
             (false, 1) => dots::<_, 1, 4, false>(simd, other, self, sums, stride),
-            (false, _) => dots::<_, 2, 2, false>(simd, other, self, sums, stride),
+            (false, _) => dots::<_, 3, 2, false>(simd, other, self, sums, stride),
         });
     }
 
@@ -173,7 +173,7 @@ impl Panel {
     pub fn add_gram(&self, sums: &mut [f64], stride: usize) {
         dispatch!(Level::new(), simd => match is_wide(simd) {
             true => dots::<_, 4, 4, true>(simd, self, self, sums, stride),
-            false => dots::<_, 2, 2, true>(simd, self, self, sums, stride),
+            false => dots::<_, 3, 2, true>(simd, self, self, sums, stride),
         });
     }
 }
@@ -239,7 +239,7 @@ fn dots<S: Simd, const LEFT: usize, const RIGHT: usize, const LOWER: bool>(
                 let products =
                     block_dots(simd, lefts, right.columns_from::<RIGHT>(first_right), count);
                 for (i, products) in (first_left..left.columns).zip(products) {
-                    let end = if LOWER { end.min(i + 1) } else { end };
+                    let end = if LOWER { end.min(i + 1).max(first_right) } else { end };
                     let sums = &mut sums[i * stride..][first_right..end];
                     sums.iter_mut().zip(products).for_each(|(sum, product)| *sum += product);
                 }

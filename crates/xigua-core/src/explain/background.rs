@@ -21,8 +21,18 @@ impl Background {
     /// The number of values of each feature.
     pub const ROWS: usize = 64;
 
-    /// That of the rows that a model with this `schema` was trained on.
+    /// That of the rows that a model with this `schema` was trained on: of a random 50,000 if there
+    /// are over twice as many, as sorting them all could take longer than the fit.
     pub fn of(train: &View<'_>, schema: &Schema) -> Self {
+        const DRAWN: usize = 50_000;
+        if train.len() > 2 * DRAWN {
+            let mut all = Vec::from_iter(0..train.len() as u32);
+            let drawn = Seed::new(0).rng().choose(&mut all, DRAWN);
+            drawn.sort_unstable();
+            if let Ok(few) = train.select(drawn).and_then(|few| few.to_dataset()) {
+                return Self::of(&few.view(), schema);
+            }
+        }
         let runs = |(column, field): (&Column, &Field)| match field.is_unused {
             true => Vec::new(),
             false => {

@@ -77,7 +77,13 @@ impl Trainer<'_> {
             Tried { kind: MemberKind::Linear, model: MemberModel::Linear(linear), predictions };
         stacked.extend(draft.add_target_means(self.seed)?);
         let errors = self.judge.errors(&plain.predictions);
-        stacked.extend(add_pairs(&mut draft, &ranked, &self.validation.held_out, &errors, recipe.pairs)?);
+        stacked.extend(add_pairs(
+            &mut draft,
+            &ranked,
+            &self.validation.held_out,
+            &errors,
+            recipe.pairs,
+        )?);
         let (all, table) = (draft.dataset()?, recipe.deep.is_some().then_some(table));
         let smooth = || self.smooth_members(&draft.view(&all, own), &ranked, &importance);
         let trees = || self.tree_members(&draft.view(&all, &stacked), table.as_ref(), rounds);

@@ -33,7 +33,9 @@ impl Learner for Linear {
             Task::Regression => LeastSquares { l2, ..LeastSquares::default() }
                 .fit(train, seed)
                 .map(LinearModel::LeastSquares),
-            Task::Classification(_) => Logistic { l2 }.fit_roughly(train).map(LinearModel::Logistic),
+            Task::Classification(_) => {
+                Logistic { l2 }.fit_roughly(train).map(LinearModel::Logistic)
+            }
         }
     }
 

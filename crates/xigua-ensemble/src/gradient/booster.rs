@@ -283,7 +283,17 @@ impl<'a> Booster<'a> {
         let refitted =
             if settings.refit_leaves && growing.is_some() { scores.clone() } else { Vec::new() };
         let (probabilities, weight) = (Default::default(), 1.0);
-        Self { settings, train, objective, growing, scores, refitted, probabilities, weight, workers }
+        Self {
+            settings,
+            train,
+            objective,
+            growing,
+            scores,
+            refitted,
+            probabilities,
+            weight,
+            workers,
+        }
     }
 
     /// Grows a tree for each output.

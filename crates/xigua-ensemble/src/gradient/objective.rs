@@ -155,24 +155,28 @@ impl Objective {
             let rows = odds.len() / self.outputs;
             let outputs = || scores.chunks_exact(self.rows()).map(|all| &all[block * BLOCK..]);
             let (most, sums) = (&mut [f64::MIN; BLOCK][..rows], &mut [0.0; BLOCK][..rows]);
-            vectorised(#[inline(always)] || {
-                for output in outputs() {
-                    for (most, &score) in most.iter_mut().zip(output) {
-                        *most = if score > *most { score } else { *most };
+            vectorised(
+                #[inline(always)]
+                || {
+                    for output in outputs() {
+                        for (most, &score) in most.iter_mut().zip(output) {
+                            *most = if score > *most { score } else { *most };
+                        }
                     }
-                }
-                for (odds, output) in odds.chunks_exact_mut(rows).zip(outputs()) {
-                    for (odds, (score, most)) in odds.iter_mut().zip(output.iter().zip(&*most)) {
-                        *odds = score - most;
+                    for (odds, output) in odds.chunks_exact_mut(rows).zip(outputs()) {
+                        for (odds, (score, most)) in odds.iter_mut().zip(output.iter().zip(&*most))
+                        {
+                            *odds = score - most;
+                        }
+                        exp(odds);
+                        sums.iter_mut().zip(&*odds).for_each(|(sum, odds)| *sum += odds);
                     }
-                    exp(odds);
-                    sums.iter_mut().zip(&*odds).for_each(|(sum, odds)| *sum += odds);
-                }
-                sums.iter_mut().for_each(|sum| *sum = sum.recip());
-                for odds in odds.chunks_exact_mut(rows) {
-                    odds.iter_mut().zip(&*sums).for_each(|(odds, factor)| *odds *= factor);
-                }
-            });
+                    sums.iter_mut().for_each(|sum| *sum = sum.recip());
+                    for odds in odds.chunks_exact_mut(rows) {
+                        odds.iter_mut().zip(&*sums).for_each(|(odds, factor)| *odds *= factor);
+                    }
+                },
+            );
         });
     }
 
@@ -290,9 +294,12 @@ fn fill(
     (gradients, hessians, targets): (&mut [f64], &mut [f64], &[f64]),
     derive: impl Fn(f64, f64) -> (f64, f64),
 ) {
-    vectorised(#[inline(always)] || {
-        for ((gradient, hessian), &target) in gradients.iter_mut().zip(hessians).zip(targets) {
-            (*gradient, *hessian) = derive(*gradient, target);
-        }
-    });
+    vectorised(
+        #[inline(always)]
+        || {
+            for ((gradient, hessian), &target) in gradients.iter_mut().zip(hessians).zip(targets) {
+                (*gradient, *hessian) = derive(*gradient, target);
+            }
+        },
+    );
 }

@@ -49,8 +49,7 @@ pub(super) fn minimise(objective: &Objective<'_>, tolerance: f64) -> Result<Solu
         Error::Fit("the likelihood is not finite at the start: rescale the target or offset".into())
     })?;
     let null_space = solver.curvature.first().map(|factor| NullSpace::of(factor, width));
-    let convergence =
-        solver.run(tolerance, MOST_STEPS);
+    let convergence = solver.run(tolerance, MOST_STEPS);
     let mut weights = solver.here.weights;
     null_space.iter().for_each(|space| space.remove_from(&mut weights));
     let rank =

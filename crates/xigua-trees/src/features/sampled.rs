@@ -26,7 +26,8 @@ pub(super) fn bin(view: &View<'_>, column: usize, cells: &[f64]) -> Option<Featu
     let (values, weights) = weighted_values(view, cells)?;
     let ends = edges::bin_ends(&values, &weights, view.weight_of_a_row());
     let ranges = edges::ranges(&values, &ends);
-    let between = ranges.array_windows().map(|[below, above]| threshold_between(below[1], above[0]));
+    let between =
+        ranges.array_windows().map(|[below, above]| threshold_between(below[1], above[0]));
     let thresholds = Thresholds::new(between.collect())?;
 
     let (mut codes, mut least, mut bins) = (Vec::with_capacity(view.len()), [0; ROWS], [0; ROWS]);
@@ -44,7 +45,8 @@ fn weighted_values(view: &View<'_>, cells: &[f64]) -> Option<(Vec<f64>, Vec<f64>
     let weight = |at: usize| view.weights().map_or(1.0, |weights| weights[at]);
     let by_value = |a: &(f64, f64), b: &(f64, f64)| a.0.total_cmp(&b.0);
     // A random row of each stride, as evenly spaced ones could fall in step with the column.
-    let positions = (0..view.len() / stride).map(|run| run * stride + rng.below(stride as u32) as usize);
+    let positions =
+        (0..view.len() / stride).map(|run| run * stride + rng.below(stride as u32) as usize);
     let drawn = positions.map(|at| (cells[ids[at] as usize], weight(at) * stride as f64));
     let mut drawn: Vec<(f64, f64)> = drawn.filter(|(cell, _)| !cell.is_nan()).collect();
     drawn.sort_unstable_by(by_value);

@@ -150,17 +150,24 @@ fn add<const WIDTH: usize>(rows: &PanelRows<'_>, histograms: &mut [Histogram], w
     let histograms = &mut histograms[..WIDTH];
     let wanted: [usize; WIDTH] = std::array::from_fn(|at| usize::from(wanted[at]) % PANEL);
     if wanted[WIDTH - 1] >= WIDTH {
-        return rows.for_each(#[inline(always)] |bytes, value| {
-            for (histogram, &byte) in histograms.iter_mut().zip(&wanted) {
-                histogram.add(bytes[byte], value);
-            }
-        });
+        return rows.for_each(
+            #[inline(always)]
+            |bytes, value| {
+                for (histogram, &byte) in histograms.iter_mut().zip(&wanted) {
+                    histogram.add(bytes[byte], value);
+                }
+            },
+        );
     }
-    rows.for_each(#[inline(always)] |bytes, value| {
-        // Read as words, the bytes are all in registers before the additions evict their line.
-        let words: [u32; 4] = std::array::from_fn(|at| u32::from_le_bytes(bytes.as_chunks().0[at]));
-        for (byte, histogram) in histograms.iter_mut().enumerate() {
-            histogram.add((words[byte / 4] >> (byte % 4 * 8)) as u8, value);
-        }
-    });
+    rows.for_each(
+        #[inline(always)]
+        |bytes, value| {
+            // Read as words, the bytes are all in registers before the additions evict their line.
+            let words: [u32; 4] =
+                std::array::from_fn(|at| u32::from_le_bytes(bytes.as_chunks().0[at]));
+            for (byte, histogram) in histograms.iter_mut().enumerate() {
+                histogram.add((words[byte / 4] >> (byte % 4 * 8)) as u8, value);
+            }
+        },
+    );
 }

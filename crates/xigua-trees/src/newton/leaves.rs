@@ -13,7 +13,10 @@ const STRETCH: usize = 1 << 14;
 pub(super) enum GrownNode<'r> {
     /// The positions of its sampled rows and of its others. Each ascend.
     Leaf([&'r [u32]; 2]),
-    Split { test: Test, gain: f64 },
+    Split {
+        test: Test,
+        gain: f64,
+    },
 }
 
 /// What [`NewtonGrower::grow`](super::NewtonGrower::grow) gives: a tree's splits, and the training
@@ -54,7 +57,8 @@ impl<'a> NewtonTree<'a> {
         settings: &'a NewtonSettings,
         derivatives: Derivatives<'a>,
     ) -> Self {
-        let (mut gains, mut nodes, mut parts) = (Vec::new(), Vec::new(), Vec::new());
+        let (leaves, mut gains) = (grown.len().div_ceil(2), Vec::with_capacity(grown.len() / 2));
+        let (mut nodes, mut parts) = (Vec::with_capacity(leaves), Vec::with_capacity(leaves));
         let mut grown = grown.into_iter();
         let tree = Tree::build((), |index, ()| match grown.next().expect("a split has children") {
             GrownNode::Split { test, gain } => {
@@ -102,7 +106,8 @@ impl<'a> NewtonTree<'a> {
             }
             sums
         };
-        let stretches: Vec<_> = self.part_of_row.par_chunks(STRETCH).enumerate().map(sums_in).collect();
+        let stretches: Vec<_> =
+            self.part_of_row.par_chunks(STRETCH).enumerate().map(sums_in).collect();
         let step = |leaf: usize| {
             let parts = stretches.iter().flat_map(|sums| rows.of(&sums[leaf]));
             self.settings.step(parts.copied().fold([0.0; 2], add).into())
@@ -117,7 +122,10 @@ impl<'a> NewtonTree<'a> {
     pub fn add_to(&self, scores: &mut [f64], values: &[f64]) {
         let stretches = scores[..self.part_of_row.len()].par_chunks_mut(STRETCH);
         stretches.zip(self.part_of_row.par_chunks(STRETCH)).for_each(|(scores, parts)| {
-            scores.iter_mut().zip(parts).for_each(|(score, &part)| *score += values[part as usize / 2]);
+            scores
+                .iter_mut()
+                .zip(parts)
+                .for_each(|(score, &part)| *score += values[part as usize / 2]);
         });
     }
 
@@ -149,7 +157,9 @@ fn write_parts(parts: &[&[u32]], part_of_row: &mut [u32]) {
         for (first, stretch) in (first..).step_by(STRETCH).zip(of_share.chunks_mut(STRETCH)) {
             for ((part, rows), start) in (0..).zip(parts).zip(&mut starts) {
                 let mut at = *start;
-                while let Some(cell) = rows.get(at).and_then(|&row| stretch.get_mut(row as usize - first)) {
+                while let Some(cell) =
+                    rows.get(at).and_then(|&row| stretch.get_mut(row as usize - first))
+                {
                     (*cell, at) = (part, at + 1);
                 }
                 *start = at;

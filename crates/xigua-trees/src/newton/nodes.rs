@@ -104,7 +104,11 @@ impl Growth<'_> {
     }
 
     /// The node's best split; `None` if it is a leaf.
-    pub(super) fn choose(&self, node: &mut OpenNode<'_>, searcher: &mut Searcher) -> Option<Choice> {
+    pub(super) fn choose(
+        &self,
+        node: &mut OpenNode<'_>,
+        searcher: &mut Searcher,
+    ) -> Option<Choice> {
         let (settings, mut split) = (&self.context.settings, self.best_split(node, searcher));
         if node.needs_finer_scale(split) && self.rescale(node) {
             split = self.best_split(node, searcher);
@@ -179,7 +183,8 @@ impl Growth<'_> {
             locations = drawn;
         }
         let sums = node.histogram.as_deref().map_or(Sums::Rows(rows, self.packed), Sums::Kept);
-        let draw = settings.random_thresholds.then_some(|| rows[rng.below(rows.len() as u32) as usize]);
+        let draw =
+            settings.random_thresholds.then_some(|| rows[rng.below(rows.len() as u32) as usize]);
         dispatch!(*level, simd => {
             scanner.best_split(simd, &measure, (table, locations), (sums, node.total), draw)
         })

@@ -30,7 +30,8 @@ impl Growth<'_> {
         let is_large = |node: &OpenNode| {
             node.locations.is_some() && node.rows.len() * self.allowed.len() >= PARALLEL_CELLS
         };
-        let (mut nodes, mut pending) = (Vec::new(), vec![root]);
+        let (mut nodes, mut pending) = (Vec::with_capacity(64), Vec::with_capacity(16));
+        pending.push(root);
         self.searching(seed, |searcher| {
             while let Some(mut node) = pending.pop() {
                 let Some(choice) = self.choose(&mut node, searcher) else {
@@ -44,7 +45,8 @@ impl Growth<'_> {
                     continue;
                 }
                 let seed = seed.nth(nodes.len());
-                let (for_left, for_right) = spare.split_at_mut(left.rows.len() + left.unsampled.len());
+                let (for_left, for_right) =
+                    spare.split_at_mut(left.rows.len() + left.unsampled.len());
                 let (left, right) = rayon::join(
                     || self.depth_first(left, for_left, seed.nth(0)),
                     || self.depth_first(right, for_right, seed.nth(1)),
@@ -67,8 +69,11 @@ impl Growth<'_> {
         self.searching(seed, |searcher| {
             for leaves in 1..=most {
                 for mut node in new.drain(..) {
-                    let choice = (leaves < most).then(|| self.choose(&mut node, searcher)).flatten();
-                    queue.extend(choice.map(|choice| (Score::of(choice.gain), Reverse(slots.len()))));
+                    let choice =
+                        (leaves < most).then(|| self.choose(&mut node, searcher)).flatten();
+                    queue.extend(
+                        choice.map(|choice| (Score::of(choice.gain), Reverse(slots.len()))),
+                    );
                     slots.push(Some(Slot::Open(node, choice)));
                 }
                 let Some((_, Reverse(best))) = queue.pop().filter(|_| leaves < most) else { break };

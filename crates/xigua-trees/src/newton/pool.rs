@@ -76,10 +76,12 @@ impl<'a> HistogramPool<'a> {
     pub(super) fn of(&self, rows: &[u32], packed: &[AtomicU64]) -> NodeHistogram {
         let (table, level, all, wanted) = (self.table, self.level, &self.all, &self.wanted);
         let fill = |rows: &[u32]| {
-            let mut sums = self.spare.take().unwrap_or_else(|| vec![Histogram::ZERO; table.width()]);
+            let mut sums =
+                self.spare.take().unwrap_or_else(|| vec![Histogram::ZERO; table.width()]);
             let is_picked = !wanted.is_empty() && rows.len() >= PICKED_ROWS;
             let wanted = if is_picked { wanted } else { all };
-            let panels = sums.chunks_mut(table.panel_width).zip(table.lines.chunks(table.panel_width));
+            let panels =
+                sums.chunks_mut(table.panel_width).zip(table.lines.chunks(table.panel_width));
             dispatch!(level, simd => for ((sums, lines), wanted) in panels.zip(wanted) {
                 for (histogram, &byte) in sums.iter_mut().zip(wanted) {
                     histogram.clear(simd, lines[usize::from(byte)]);
@@ -88,7 +90,11 @@ impl<'a> HistogramPool<'a> {
             add_rows(&mut sums, table, wanted, rows, packed);
             if is_picked {
                 for (sums, wanted) in sums.chunks_mut(table.panel_width).zip(wanted) {
-                    wanted.iter().enumerate().rev().for_each(|(at, &byte)| sums.swap(at, byte.into()));
+                    wanted
+                        .iter()
+                        .enumerate()
+                        .rev()
+                        .for_each(|(at, &byte)| sums.swap(at, byte.into()));
                 }
             }
             sums

@@ -97,7 +97,8 @@ impl Trees {
             let cells = sources.iter().map(|source| source.cell(id));
             let cells = Vec::from_iter([f64::NEG_INFINITY].into_iter().chain(cells));
             let has_missing = cells.iter().any(|cell| cell.is_nan());
-            let mut leaves = walked.chunks(LANES).flat_map(|trees| walk_together(trees, &cells, has_missing));
+            let mut leaves =
+                walked.chunks(LANES).flat_map(|trees| walk_together(trees, &cells, has_missing));
             let (outputs, mut leaf) = ((0..width).cycle().skip(members.start % width), 0);
             for (member, output) in members.clone().zip(outputs) {
                 if is_walked(member) {

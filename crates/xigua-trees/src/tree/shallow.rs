@@ -51,7 +51,8 @@ impl Shallow {
     /// `None` unless the trees answer with a number, and are small enough for bytes.
     pub(super) fn of(trees: &Trees) -> Option<Self> {
         let mut thresholds = vec![Vec::new(); trees.inputs.len()];
-        for (tree, _) in trees.members.iter().zip(&trees.repeats).filter(|(_, repeats)| !**repeats) {
+        for (tree, _) in trees.members.iter().zip(&trees.repeats).filter(|(_, repeats)| !**repeats)
+        {
             if tree.leaves() > 256 || !tree.probabilities.is_empty() {
                 return None;
             }
@@ -75,7 +76,9 @@ impl Shallow {
             if !repeats {
                 (first_move, leaf_of_node) = (moves.len(), vec![0; tree.node_count()]);
             }
-            for node in (0..tree.node_count()).filter(|&node| !repeats || tree.nodes[node].slot == 0) {
+            for node in
+                (0..tree.node_count()).filter(|&node| !repeats || tree.nodes[node].slot == 0)
+            {
                 // A left child keeps its parent's number.
                 let leaf = leaf_of_node[node];
                 match tree.step(node) {
@@ -172,11 +175,18 @@ impl Shallow {
 
 /// Writes the leaf that each row reaches by one tree's `moves`.
 #[inline(always)]
-fn route<S: Simd, const MASKED: bool>(simd: S, moves: &[Move], bytes: &[Bytes], leaves: &mut Bytes) {
+fn route<S: Simd, const MASKED: bool>(
+    simd: S,
+    moves: &[Move],
+    bytes: &[Bytes],
+    leaves: &mut Bytes,
+) {
     let mut reached = [u8x64::splat(simd, 0); ROWS / 64];
     for step in moves {
         let new_leaf = u8x64::splat(simd, step.new_leaf);
-        for (reached, bytes) in reached.iter_mut().zip(bytes[step.bytes as usize].0.as_chunks::<64>().0) {
+        for (reached, bytes) in
+            reached.iter_mut().zip(bytes[step.bytes as usize].0.as_chunks::<64>().0)
+        {
             let bytes = u8x64::from_slice(simd, bytes);
             let bytes = if MASKED { bytes & step.mask } else { bytes };
             let moves = reached.simd_eq(step.leaf) & bytes.simd_gt(step.above);

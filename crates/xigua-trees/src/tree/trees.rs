@@ -105,7 +105,8 @@ impl Trees {
 
 impl Tree {
     fn has_splits_of(&self, other: &Self) -> bool {
-        let test = |node: &Node| (node.slot != 0).then_some((node.slot, node.left, node.value.to_bits()));
+        let test =
+            |node: &Node| (node.slot != 0).then_some((node.slot, node.left, node.value.to_bits()));
         self.nodes.iter().map(test).eq(other.nodes.iter().map(test))
             && (&self.flags, &self.sets) == (&other.flags, &other.sets)
     }
