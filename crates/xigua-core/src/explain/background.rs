@@ -126,3 +126,22 @@ fn representatives(column: &Column, train: &View<'_>) -> Vec<Option<f64>> {
     };
     parts.into_iter().map(representative).chain(repeat_n(None, Background::ROWS - slices)).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Dataset, Target};
+
+    #[test]
+    fn a_sample_of_a_long_table_has_its_weighted_mean() {
+        const ROWS: usize = 150_000;
+        let cells: Vec<f64> = (0..ROWS).map(|row| row as f64 / ROWS as f64).collect();
+        let weights = cells.iter().map(|&cell| if cell < 0.5 { 1.0 } else { 3.0 }).collect();
+        let table = Table::new(vec![Column::numbers("x", cells.clone()).unwrap()]).unwrap();
+        let data = Dataset::new(table, Target::numbers("y", cells).unwrap()).unwrap();
+        let data = data.with_weights(weights).unwrap();
+        let background = Background::of(&data.view(), &data.schema());
+        let sum: f64 = background.present(0).map(|(value, count)| value * f64::from(count)).sum();
+        assert!((sum / Background::ROWS as f64 - 0.625).abs() < 0.005);
+    }
+}

@@ -70,12 +70,14 @@ impl Budget {
 
 impl Recipe {
     /// `booster`, with longer steps if the plain one took so many `rounds` that the table has
-    /// little noise to follow.
+    /// little noise to follow. Otherwise each round draws fewer rows, which averages more noise out.
     pub(super) fn paced(&self, booster: &GradientBoosting, rounds: usize) -> GradientBoosting {
         let pace = (rounds as f64 / self.enough_rounds).clamp(1.0, self.most_pace);
+        let most_rows = if rounds as f64 > self.enough_rounds { 1.0 } else { 0.6 };
         let fewer = |rounds: usize| (rounds as f64 / pace) as usize;
         GradientBoosting {
             learning_rate: (booster.learning_rate * pace).min(1.0),
+            row_fraction: booster.row_fraction.min(most_rows),
             rounds: fewer(booster.rounds),
             early_stopping: booster.early_stopping.map(fewer),
             ..booster.clone()
@@ -164,7 +166,7 @@ fn booster(rate: f64, train: &View<'_>) -> GradientBoosting {
         max_depth: 5 + usize::from(size >= 4.0) + usize::from(size >= 40.0),
         min_child_weight: 0.001,
         min_leaf: Some(5),
-        row_fraction: if size >= 4.0 { (20.0 / size).clamp(0.25, 0.5) } else { 0.65 },
+        row_fraction: if size >= 4.0 { (20.0 / size).clamp(0.25, 0.5) } else { 0.8 },
         node_column_fraction: Some(0.4),
         ..GradientBoosting::default()
     }

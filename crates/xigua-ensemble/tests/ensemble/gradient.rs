@@ -41,14 +41,20 @@ fn stages_are_shorter_fits() {
 #[test]
 fn a_fit_that_is_shared_among_threads_keeps_its_bits() {
     let data = regression(generated(140_000, 1, noisy_sum));
-    let on = |threads| {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        pool.install(|| {
-            serde_json::to_string(&fitted(&GradientBoosting { rounds: 2, ..short() }, &data))
-                .unwrap()
-        })
+    let plain = GradientBoosting { rounds: 2, ..short() };
+    let random = GradientBoosting {
+        row_fraction: 0.9,
+        node_column_fraction: Some(0.7),
+        random_thresholds: true,
+        ..plain.clone()
     };
-    assert_eq!(on(1), on(3));
+    for booster in [plain, random] {
+        let on = |threads| {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            pool.install(|| serde_json::to_string(&fitted(&booster, &data)).unwrap())
+        };
+        assert_eq!(on(1), on(3));
+    }
 }
 
 #[test]

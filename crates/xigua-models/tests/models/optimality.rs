@@ -78,6 +78,18 @@ fn check_logistic(shape: Shape, l2: f64) {
 }
 
 #[test]
+fn a_rough_logistic_fit_takes_fewer_steps_to_nearly_the_same_probabilities() {
+    for shape in [Shape { classes: 2, ..MIXED }, Shape { classes: 5, numbers: 60, ..MIXED }] {
+        let (data, logistic) = (shape.generate(), Logistic::default());
+        let (exact, rough) = (train(&logistic, &data), logistic.fit_roughly(&data.view()).unwrap());
+        assert!(rough.convergence().steps < exact.model().convergence().steps);
+        let [exact, rough] =
+            [exact.model(), &rough].map(|model| model.predict(&data.features().rows()).unwrap());
+        assert!(exact.values().iter().zip(rough.values()).all(|(a, b)| (a - b).abs() < 0.005));
+    }
+}
+
+#[test]
 fn ridge_reaches_the_optimum() {
     for shape in SHAPES {
         let data = shape.generate();

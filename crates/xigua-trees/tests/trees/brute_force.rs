@@ -1,6 +1,6 @@
 //! Each search for a split, against trying every split.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use xigua_core::{
     Cells, Column, Dataset, Learner, MISSING, Model, Rng, Sample, Seed, Table, Target,
@@ -132,6 +132,29 @@ fn newton_steps(
     Trees::new(vec![tree]).add_to(&mut predicted, &features.rows(), 0..1).unwrap();
     assert_eq!(predicted, steps);
     steps
+}
+
+#[test]
+fn a_node_that_draws_some_columns_finds_the_best_split_of_the_one_that_wins() {
+    let mut rng = Seed::new(4).rng();
+    let column = |index: u32| {
+        let cells = (0..300).map(|_| f64::from(rng.below([2, 200, 200][index as usize % 3])));
+        Column::numbers(index.to_string(), cells.collect()).unwrap()
+    };
+    let features = Table::new((0..40).map(column).collect()).unwrap();
+    let data = Dataset::new(features, Target::numbers("y", vec![0.0; 300]).unwrap()).unwrap();
+    let (table, mut winners) = (NewtonTable::new(&data.view()), Vec::new());
+    let gradients: Vec<f64> = (0..300).map(|_| rng.normal()).collect();
+    let derivatives = Derivatives { gradients: &gradients, hessians: &[1.0; 300] };
+    let mut drawing =
+        NewtonGrower::new(&table, NewtonSettings { node_fraction: Some(0.1), ..STUMP });
+    for _ in 0..100 {
+        let found = drawing.grow(derivatives, None, None).finish(&[0.0; 2]).1;
+        let (mut alone, winner) = (NewtonGrower::new(&table, STUMP), found[0].0);
+        assert_eq!(found, alone.grow(derivatives, None, Some(&[winner])).finish(&[0.0; 2]).1);
+        winners.push(winner);
+    }
+    assert!(BTreeSet::from_iter(winners).len() > 12);
 }
 
 #[test]
