@@ -47,6 +47,12 @@ def test_one_row_gets_the_safeguards_of_a_file(complete):
 
 
 @pytest.mark.filterwarnings("ignore::xigua.XiguaWarning")
+def test_a_dictionary_of_cells_and_lists_is_refused(complete):
+    rows = complete[:2].to_dict("list") | {"island": "Dream"}
+    with pytest.raises(xigua.InputError, match="one value for 'island'"):
+        fitted(complete, "sex", "logistic").predict(rows)
+
+
 def test_one_row_honours_dates_and_markers_of_missing_cells(complete):
     days = pd.Timestamp("2024-01-01") + pd.to_timedelta(complete.flipper_length_mm, "D")
     dated = complete.assign(flipper_length_mm=days)

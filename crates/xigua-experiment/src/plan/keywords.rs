@@ -20,6 +20,8 @@ impl Plan {
     /// assert_eq!(Plan::from_keys(&json!({ "margin": 0.01 }))?.margin, Some(0.01));
     /// let mistake = Plan::from_keys(&json!({ "protocol": { "folds": "ten" } })).unwrap_err();
     /// assert!(mistake.to_string().starts_with("setting `folds` must be a whole number"));
+    /// let mistake = Plan::from_keys(&json!({ "sample": 5 })).unwrap_err();
+    /// assert!(mistake.to_string().starts_with("setting `sample` must be"));
     /// # Ok::<(), xigua_experiment::Error>(())
     /// ```
     ///
@@ -56,7 +58,11 @@ fn read<T>(keys: &impl Serialize, read: fn(Value) -> Result<T, Mistake>) -> Resu
     place.add_shared_keys(&mut mistake);
     Err(match place.keys.last() {
         Some(key) if mistake.is_of_type() => Error::setting(key, mistake),
-        Some(key) => Error::setting(key, format!("is refused: {mistake}")),
+        // Serde hands on a setting's own error as text, which already names it.
+        Some(key) => match mistake.to_string().strip_prefix(&Error::setting(key, "").to_string()) {
+            Some(problem) => Error::setting(key, problem),
+            None => Error::setting(key, format!("is refused: {mistake}")),
+        },
         None => Error::data(mistake),
     })
 }

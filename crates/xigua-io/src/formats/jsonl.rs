@@ -13,7 +13,7 @@ use xigua_core::text::quoted;
 
 use super::{Content, Contents, Declared, Expected, Heading, text_contents};
 use crate::bytes::{Batches, Block, Blocks};
-use crate::cells::spelling::trim;
+use crate::cells::spelling::{folded, trim};
 use crate::grid::{Grid, Raw};
 use crate::{Decimal, Error, Format, Result, limits};
 
@@ -43,6 +43,8 @@ pub(super) fn read(blocks: Blocks, expected: &Arc<Expected>) -> Contents {
 struct Keys {
     keys: Vec<Key>,
     positions: HashMap<String, usize>,
+    /// The rows that they have been seen in.
+    rows: usize,
 }
 
 #[derive(Default)]
@@ -51,6 +53,10 @@ struct Key {
     has_strings: bool,
     has_numbers: bool,
     is_nested: bool,
+    /// The row and the line where it first appears.
+    first: (usize, u64),
+    /// The rows, from the first, that all have it.
+    unbroken: usize,
 }
 
 impl Keys {
@@ -80,14 +86,22 @@ impl Keys {
         (theirs, mut part): (Self, Grid),
         expected: &Expected,
     ) -> Result<()> {
-        let mut placed = HashMap::default();
+        let (mut placed, known) = (HashMap::default(), self.keys.len());
         for (key, cells) in theirs.keys.iter().zip(std::mem::take(&mut part.columns)) {
             let position = self.position(&key.name);
             self.keys[position].has_strings |= key.has_strings;
             self.keys[position].has_numbers |= key.has_numbers;
             self.keys[position].is_nested |= key.is_nested;
+            if self.keys[position].unbroken == self.rows {
+                self.keys[position].unbroken += key.unbroken;
+            }
+            if position >= known {
+                self.keys[position].first = (self.rows + key.first.0, key.first.1);
+            }
             placed.insert(position, cells);
         }
+        self.rows += part.rows;
+        self.keys[known..].iter().try_for_each(|key| self.check_spelling(key, expected))?;
         self.widen(grid, expected)?;
         for (position, (key, ours)) in self.keys.iter().zip(&mut grid.columns).enumerate() {
             let mut cells =
@@ -100,6 +114,27 @@ impl Keys {
         }
         grid.append(&[part]);
         Ok(())
+    }
+
+    /// Refuses a `new` key that takes the place of a feature with nearly its name, which would
+    /// otherwise be read as missing.
+    fn check_spelling(&self, new: &Key, expected: &Expected) -> Result<()> {
+        let (row, line) = new.first;
+        if !expected.is_for_model || row == 0 {
+            return Ok(());
+        }
+        let mut just_dropped = self.keys.iter().filter(|old| old.unbroken == row);
+        match just_dropped.find(|old| are_alike(&old.name, &new.name) && expected.needs(&old.name))
+        {
+            Some(old) if !expected.names.contains(&new.name) => {
+                let (new, old) = (quoted(&new.name), quoted(&old.name));
+                let problem = format!(
+                    "has the key {new} in place of {old}: correct it, or give {old} as null"
+                );
+                Err(Error::malformed(problem).at(line))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn content(&self, mut grid: Grid, expected: &Expected) -> Content {
@@ -121,6 +156,13 @@ impl Keys {
         content.note_nested(&nested.filter(|name| expected.needs(name)).collect::<Vec<_>>());
         content
     }
+}
+
+/// Whether one name may be a slip for the other. Names with other numbers in them are not.
+fn are_alike(a: &str, b: &str) -> bool {
+    let [a, b] = [a, b].map(folded);
+    a.matches(char::is_numeric).eq(b.matches(char::is_numeric))
+        && strsim::normalized_damerau_levenshtein(&a, &b) >= 0.6
 }
 
 fn blanks(name: &str, rows: usize, expected: &Expected) -> Raw {
@@ -146,6 +188,7 @@ fn parse(block: &Block, expected: &Expected) -> Result<(Keys, Grid)> {
             let position = if is_usual { place } else { keys.position(&name) };
             if position == lengths.len() {
                 lengths.push(0);
+                keys.keys[position].first = (grid.rows, number);
                 grid.columns.push(blanks(&name, 0, expected));
                 if position.is_power_of_two() {
                     limits::check_rows(block.lines, 8 * position)?;
@@ -156,15 +199,12 @@ fn parse(block: &Block, expected: &Expected) -> Result<(Keys, Grid)> {
                     Error::malformed(format!("has the key {} twice", quoted(&name))).at(number)
                 );
             }
-            let cells = &mut grid.columns[position];
+            let (cells, key) = (&mut grid.columns[position], &mut keys.keys[position]);
+            key.unbroken += usize::from(key.unbroken == grid.rows);
             (lengths[position]..grid.rows).for_each(|_| cells.push(""));
             lengths[position] = grid.rows + 1;
-            push(cells, &mut keys.keys[position], value.get())
-                .map_err(|cause| no_object(&cause).at(number))?;
-            if expected.is_for_model
-                && keys.keys[position].is_nested
-                && !matches!(cells, Raw::Unread)
-            {
+            push(cells, key, value.get()).map_err(|cause| no_object(&cause).at(number))?;
+            if expected.is_for_model && key.is_nested && !matches!(cells, Raw::Unread) {
                 let problem = format!(
                     "has a list or an object in column {}, which needs one value",
                     quoted(&name)

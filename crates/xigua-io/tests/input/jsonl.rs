@@ -45,3 +45,19 @@ fn a_faulty_line_is_refused_by_its_number() {
     let error = read_as(&trained("a,b,y\n1,2,p\n3,1,q\n"), "{\"a\": 1}\n", "{}").unwrap_err();
     assert_says(error, &["no column \"b\"", "null"]);
 }
+
+#[test]
+fn a_misspelt_feature_is_refused_and_an_absent_one_is_missing() {
+    let training = trained("weight,x10,y\n1,2,a\n3,5,b\n");
+    let after = |rows: usize, last: &str| {
+        let file = "{\"weight\": 1, \"x10\": 2}\n".repeat(rows) + last;
+        read_as(&training, file, "{}").map(|new| shown(&new.table))
+    };
+    for (rows, key) in [(1, "wieght"), (2, "Weight"), (90_000, "weight_kg")] {
+        let refusal = after(rows, &format!(r#"{{"{key}": 3, "x10": 4}}"#)).unwrap_err();
+        assert_says(refusal, &[key, "in place of \"weight\"", &format!("line {}", rows + 1)]);
+    }
+    assert_eq!(after(1, r#"{"x10": 4, "remark": "late"}"#).unwrap(), ["1|_", "2|4"]);
+    assert_eq!(after(1, r#"{"weight": 3, "x11": 4}"#).unwrap(), ["1|3", "2|_"]);
+    assert_eq!(after(1, r#"{"weight": null, "height": 3, "x10": 4}"#).unwrap(), ["1|_", "2|4"]);
+}

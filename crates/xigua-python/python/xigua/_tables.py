@@ -98,8 +98,13 @@ def _without_ranges(frame: Any) -> Any:
 def columns_of(data: Any, name: str, positions: Sequence[str] | None) -> Mapping[Any, Any]:
     """The columns of a mapping, of records or of a matrix."""
     if isinstance(data, Mapping):
-        is_one_row = any(np.ndim(value) == 0 for value in data.values())
-        return {key: [value] for key, value in data.items()} if is_one_row else data
+        cell_keys = [key for key, value in data.items() if np.ndim(value) == 0]
+        if 0 < len(cell_keys) < len(data):
+            raise InputError(
+                f"`{name}` has one value for {cell_keys[0]!r}, but a list for other keys: "
+                "give one value for each, or a list for each"
+            )
+        return {key: [value] for key, value in data.items()} if cell_keys else data
     if has_names(data) and isinstance(data, np.ndarray):
         return {key: data[key] for key in data.dtype.names or ()}
     if has_names(data) and isinstance(data, list | tuple):
